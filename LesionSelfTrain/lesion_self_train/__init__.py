@@ -1,0 +1,37 @@
+"""Segment lesions from a few strokes, with texture features and self-training.
+
+Public names load at first use, so that importing the package costs nothing and needs no other library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .errors import CancelledError as CancelledError
+    from .errors import InputError as InputError
+    from .features.texture import texture_features as texture_features
+    from .learn.impst import ImpstClassifier as ImpstClassifier
+    from .result import Result as Result
+    from .segmenter import Segmenter as Segmenter
+    from .segmenter import segment as segment
+    from .settings import Settings as Settings
+
+_MODULE_OF = {
+    "CancelledError": "errors",
+    "ImpstClassifier": "learn.impst",
+    "InputError": "errors",
+    "Result": "result",
+    "Segmenter": "segmenter",
+    "Settings": "settings",
+    "segment": "segmenter",
+    "texture_features": "features.texture",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)

@@ -1,0 +1,9 @@
+"""The errors that callers are expected to handle."""
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message is one sentence with the cause and the cure."""
+
+
+class CancelledError(Exception):
+    """Raised by a progress callback to stop the work."""

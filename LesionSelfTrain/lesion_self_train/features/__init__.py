@@ -1,0 +1,1 @@
+"""Describe each voxel by its surroundings."""

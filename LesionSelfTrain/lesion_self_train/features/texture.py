@@ -1,0 +1,80 @@
+"""Texture features for every voxel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..grid import Box, Shape, box_shape
+from ..prepare.intensity import robust_range
+from ..progress import Progress, silent
+from ..settings import Settings
+from ..threads import in_threads, single_threaded_blas
+from ..volume import Floats, Image, Volume
+from .cooccurrence import cooccurrence
+from .names import COOCCURRENCE, RUN_LENGTH, STATISTICS, TEXTURE_FEATURES
+from .run_length import run_length
+from .statistics import statistics
+from .tiles import tiles
+from .windows import Windows
+
+_TILE_CELLS = 2**21  # voxels times the cells of their co-occurrence matrix
+
+
+def texture_features(
+    image: Image, names: Sequence[str] = TEXTURE_FEATURES, *, progress: Progress = silent, **settings: Any
+) -> dict[str, Floats]:
+    """The paper's 39 texture maps, or those named, each shaped like the image's array.
+
+    `settings` are `window`, `levels`, `window_3d` and `threads`, as in `Settings`. An RGB image counts by its mean.
+    """
+    volume = Volume.of(image)
+    values = volume.array.mean(axis=3, dtype=np.float32) if volume.array.ndim == 4 else volume.array
+    texture = Texture(values, tuple(names), Settings(**settings), robust_range(values))
+    with single_threaded_blas():
+        maps = texture.everywhere(progress)
+    flat = not isinstance(image, Volume) and image.GetDimension() == 2
+    return dict(zip(names, maps[:, 0] if flat else maps, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """The named features of one channel, whose grey levels divide `grey_range` evenly."""
+
+    values: Floats
+    names: tuple[str, ...]
+    settings: Settings
+    grey_range: tuple[float, float] = (0.0, 1.0)
+
+    def __post_init__(self) -> None:
+        if unknown := [name for name in self.names if name not in TEXTURE_FEATURES]:
+            raise InputError(f"There is no texture feature {unknown[0]!r}; choose from {', '.join(TEXTURE_FEATURES)}.")
+
+    @property
+    def extent(self) -> Shape:
+        width = self.settings.window
+        return (width if self.settings.window_3d and len(self.values) > 1 else 1, width, width)
+
+    def tiles(self) -> list[Box]:
+        return tiles(self.values.shape, _TILE_CELLS // max(8, self.settings.levels) ** 2, flat=self.extent[0] == 1)
+
+    def everywhere(self, progress: Progress = silent) -> Floats:
+        """Maps indexed (feature, slice, row, column)."""
+        maps = np.empty((len(self.names), *self.values.shape), np.float32)
+        boxes = self.tiles()
+        for done, _ in enumerate(in_threads(lambda box: self.fill(box, maps[:, *box]), boxes, self.settings.threads)):
+            progress((done + 1) / len(boxes), "Computing texture")
+        return maps
+
+    def fill(self, box: Box, maps: Floats) -> None:
+        """Write one tile's features into `maps`. A missing voxel's are 0."""
+        windows = Windows(self.values, box, self.extent, self.settings.levels, self.grey_range)
+        wanted = set(self.names)
+        found = statistics(windows) if wanted.intersection(STATISTICS) else {}
+        found |= cooccurrence(windows, wanted) if wanted.intersection(COOCCURRENCE) else {}
+        found |= run_length(windows) if wanted.intersection(RUN_LENGTH) else {}
+        for plane, name in zip(maps, self.names, strict=True):
+            plane[:] = found[name].reshape(box_shape(box))
+        maps[:, ~np.isfinite(self.values[box])] = 0

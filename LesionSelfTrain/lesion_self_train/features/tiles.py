@@ -1,0 +1,24 @@
+"""Cut a volume into pieces that fit the processor's cache."""
+
+from itertools import pairwise, product
+
+import numpy as np
+
+from ..grid import Box, Shape
+
+
+def tiles(shape: Shape, voxels: int, flat: bool = False) -> list[Box]:
+    """Even boxes of about `voxels` voxels: cubes, or with `flat` squares that span slices only when those are small."""
+    sides = [1, 1, 1]
+    by_size = sorted((1, 2) if flat else (0, 1, 2), key=lambda axis: shape[axis])
+    room = float(voxels)
+    for done, axis in enumerate(by_size):
+        sides[axis] = max(1, min(shape[axis], round(room ** (1 / (len(by_size) - done)))))
+        room /= sides[axis]
+    if flat:
+        sides[0] = max(1, int(room))
+    cuts = [
+        np.linspace(0, size, max(1, round(size / side)) + 1).astype(int)
+        for size, side in zip(shape, sides, strict=True)
+    ]
+    return list(product(*([slice(*span) for span in pairwise(cut.tolist())] for cut in cuts)))

@@ -1,0 +1,96 @@
+"""Where voxels lie in the patient, and boxes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Box = tuple[slice, ...]
+Shape = tuple[int, ...]
+
+ROUNDING = 1e-2
+"""Grids whose voxels lie within this fraction of a voxel of each other are the same grid."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A shape in (slice, row, column) order, and the 4x4 matrix from such an index to LPS millimetres."""
+
+    shape: Shape
+    to_world: NDArray[np.float64]
+
+    @property
+    def spacing(self) -> NDArray[np.float64]:
+        return np.asarray(np.linalg.norm(self.to_world[:3, :3], axis=0))
+
+    @property
+    def voxel_volume(self) -> float:
+        return abs(float(np.linalg.det(self.to_world)))
+
+    @property
+    def box(self) -> Box:
+        return tuple(slice(0, size) for size in self.shape)
+
+    def world_points(self, indices: ArrayLike) -> NDArray[np.float64]:
+        return transformed(self.to_world, indices)
+
+    def indices_in(self, other: Grid) -> NDArray[np.float64]:
+        """The matrix from this grid's indices to the other's."""
+        return np.linalg.solve(other.to_world, self.to_world).astype(np.float64)
+
+    def cropped(self, box: Box) -> Grid:
+        to_world = self.to_world.copy()
+        to_world[:3, 3] = self.world_points([span.start for span in box])
+        return Grid(box_shape(box), to_world)
+
+    def box_around(self, other: Grid) -> Box:
+        """The voxels of this grid that the other one covers. The box is empty if they do not meet."""
+        corners = transformed(other.indices_in(self), list(product(*((-0.5, size - 0.5) for size in other.shape))))
+        return clipped_box(np.floor(corners.min(0) + 0.5 + ROUNDING), np.ceil(corners.max(0) + 0.5 - ROUNDING), self)
+
+
+def transformed(matrix: NDArray[np.float64], points: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(points, dtype=np.float64) @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def box_shape(box: Box) -> Shape:
+    return tuple(span.stop - span.start for span in box)
+
+
+def box_corners(box: Box) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The first index inside the box, and the first one past it."""
+    return np.array([span.start for span in box]), np.array([span.stop for span in box])
+
+
+def clipped_box(start: ArrayLike, stop: ArrayLike, grid: Grid) -> Box:
+    first, last = np.clip([start, stop], 0, grid.shape).astype(int).tolist()
+    return tuple(map(slice, first, last))
+
+
+def widened(box: Box, margin: ArrayLike, grid: Grid) -> Box:
+    start, stop = box_corners(box)
+    return clipped_box(start - np.asarray(margin), stop + np.asarray(margin), grid)
+
+
+def within(inner: Box, outer: Box) -> Box:
+    """`inner`, counted from the corner of `outer`."""
+    return tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(inner, outer, strict=True))
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    return tuple(slice(min(s.start for s in spans), max(s.stop for s in spans)) for spans in zip(*boxes, strict=True))
+
+
+def bounding_box(array: NDArray[np.generic]) -> Box | None:
+    """The smallest box around the non-zero voxels. Each axis searches only what the one before left."""
+    box: list[slice] = []
+    for axis in range(3):
+        occupied = np.flatnonzero(array[tuple(box)].any(axis=tuple(a for a in range(3) if a != axis)))
+        if not occupied.size:
+            return None
+        box.append(slice(int(occupied[0]), int(occupied[-1]) + 1))
+    return tuple(box)

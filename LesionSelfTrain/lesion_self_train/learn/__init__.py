@@ -1,0 +1,1 @@
+"""Classifiers, self-training and second opinions."""

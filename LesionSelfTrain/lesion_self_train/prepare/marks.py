@@ -1,0 +1,43 @@
+"""What the user has said about a region's voxels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage as ndi
+
+from ..errors import InputError
+from ..volume import Mask
+from .region import Region
+
+_CENTRE = 0.25  # of the box's width
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Strokes for and against one class, on the region's grid. Any of the masks may be empty."""
+
+    lesion: Mask
+    background: Mask
+    excluded: Mask  # not this lesion, though it may look the same
+
+
+def with_examples(marks: Marks, region: Region) -> Marks:
+    """Let the box stand in for strokes that are missing: its centre for the lesion, its rim for the background."""
+    lesion, background = marks.lesion, marks.background
+    if not lesion.any():
+        lesion = _centre(region, region.inside & ~background & ~marks.excluded)
+    if not background.any():
+        background = region.rim() if region.rim().any() else region.rim(image_edge=True)
+        background &= ~lesion
+    if not (lesion.any() and background.any()):
+        raise InputError("The strokes leave no room for both lesion and background; erase some or enlarge the box.")
+    return Marks(lesion, background, marks.excluded)
+
+
+def _centre(region: Region, free: Mask) -> Mask:
+    if not free.any():
+        return free
+    offsets = np.ogrid[region.grid.box]
+    centre = ndi.center_of_mass(region.inside)
+    distance = sum(((x - middle) / size) ** 2 for x, middle, size in zip(offsets, centre, free.shape, strict=True))
+    return np.asarray(free & (distance <= max(np.min(distance, where=free, initial=np.inf), (_CENTRE / 2) ** 2)))

@@ -1,0 +1,66 @@
+"""The part of the images that a method works on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..errors import InputError
+from ..grid import Box, Grid
+from ..settings import Settings
+from ..volume import Floats, Mask, Volume
+from .intensity import fill_missing, normalise
+from .resample import labels_on, values_on
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Normalised channels in a box of the image, with whatever has been computed from them."""
+
+    grid: Grid
+    channels: Floats  # (channel, slice, row, column), each mostly within 0..1
+    inside: Mask  # where a lesion may lie
+    walls: tuple[tuple[bool, bool], ...]  # for each axis, whether the image goes on before and after the region
+    boxed: bool  # whether the user chose the region
+    settings: Settings
+    _kept: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def cut(cls, channels: Sequence[Volume], box: Box, roi: Volume | None, settings: Settings) -> Region:
+        """Prepare `box` of the first channel's grid."""
+        image = channels[0].grid
+        grid = image.cropped(box)
+        values = np.empty((len(channels), *grid.shape), np.float32)
+        varies = []
+        for number, (plane, channel) in enumerate(zip(values, channels, strict=True), start=1):
+            plane[:] = values_on(grid, channel)
+            if np.isnan(plane).all():
+                raise InputError(f"Channel {number} has no values around the lesion; register it or leave it out.")
+            fill_missing(plane)
+            varies.append(normalise(plane))
+        if not any(varies):
+            raise InputError("The image is flat around the strokes or in the box; choose one that shows the lesion.")
+        inside = np.ones(grid.shape, bool) if roi is None else labels_on(grid, roi)
+        walls = tuple((span.start > 0, span.stop < size) for span, size in zip(box, image.shape, strict=True))
+        return cls(grid, values, inside, walls, roi is not None, settings)
+
+    def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Compute something that strokes do not affect once, and keep it for the next strokes."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        value: Value = self._kept[key]
+        return value
+
+    def rim(self, image_edge: bool = False) -> Mask:
+        """What lies outside the box, and the region's faces: those within the image, or also those on its edge."""
+        rim = ~self.inside
+        for axis, walls in enumerate(self.walls):
+            for end, wall in zip((0, -1), walls, strict=True):
+                if self.grid.shape[axis] > 2 and (wall or image_edge):
+                    rim.swapaxes(0, axis)[end] = True
+        return rim
