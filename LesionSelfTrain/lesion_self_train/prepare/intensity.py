@@ -20,8 +20,8 @@ def robust_range(values: Floats) -> tuple[float, float]:
     """The range without its outliers, or with them if nothing else varies."""
     sample = sample_of(values)
     low, high = np.percentile(sample, [_TAIL_PERCENT, 100 - _TAIL_PERCENT]) if sample.size else (0, 0)
-    if low == high and (finite := np.isfinite(values)).any():
-        low, high = values.min(where=finite, initial=np.inf), values.max(where=finite, initial=-np.inf)
+    if low == high and (finite := values[np.isfinite(values)]).size:
+        low, high = finite.min(), finite.max()
     return float(low), float(high)
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..errors import InputError
 from ..grid import Box, Grid
+from ..limits import check_region_size
 from ..settings import Settings
 from ..volume import Floats, Mask, Volume
 from .intensity import fill_missing, normalise
@@ -35,6 +37,7 @@ class Region:
         """Prepare `box` of the first channel's grid."""
         image = channels[0].grid
         grid = image.cropped(box)
+        check_region_size(prod(grid.shape), len(channels))
         values = np.empty((len(channels), *grid.shape), np.float32)
         varies = []
         for number, (plane, channel) in enumerate(zip(values, channels, strict=True), start=1):
