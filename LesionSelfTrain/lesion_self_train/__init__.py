@@ -11,8 +11,13 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from .errors import CancelledError as CancelledError
     from .errors import InputError as InputError
+    from .evaluate.measures import score as score
     from .features.texture import texture_features as texture_features
     from .learn.impst import ImpstClassifier as ImpstClassifier
+    from .models.case import Case as Case
+    from .models.model import Model as Model
+    from .models.model import load_model as load_model
+    from .models.training import train as train
     from .result import Result as Result
     from .segmenter import Segmenter as Segmenter
     from .segmenter import segment as segment
@@ -20,13 +25,18 @@ if TYPE_CHECKING:
 
 _MODULE_OF = {
     "CancelledError": "errors",
+    "Case": "models.case",
     "ImpstClassifier": "learn.impst",
     "InputError": "errors",
+    "Model": "models.model",
     "Result": "result",
     "Segmenter": "segmenter",
     "Settings": "settings",
+    "load_model": "models.model",
+    "score": "evaluate.measures",
     "segment": "segmenter",
     "texture_features": "features.texture",
+    "train": "models.training",
 }
 __all__ = list(_MODULE_OF)
 

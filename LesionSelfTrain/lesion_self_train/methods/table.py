@@ -18,25 +18,49 @@ class Needs(Enum):
 class Method:
     """One way to segment.
 
-    `code` is "module:function" within this package. For a method that needs strokes or a box, the function is
-    an `Estimator`.
+    `code` and `learner` are "module:name" within this package. `code` is an `Estimator`, which a method that needs
+    labelled cases lacks; `learner` is a `Learner`, for a method that `train` accepts.
     """
 
     name: str
+    family: str
     summary: str
     needs: Needs
-    code: str
+    code: str | None = None
+    learner: str | None = None
     saves_model: bool = False
 
     def load(self) -> Any:
-        module, function = self.code.split(":")
-        return getattr(import_module(f".{module}", __package__), function)
+        return _loaded(self.code)
+
+    def load_learner(self) -> Any:
+        return _loaded(self.learner)
+
+
+def _loaded(code: str | None) -> Any:
+    if code is None:
+        return None
+    module, name = code.split(":")
+    return getattr(import_module(f".{module}", __package__), name)
+
+
+def _paper(name: str, summary: str, code: str, saves_model: bool) -> Method:
+    """A voxel classifier, which learns from strokes on the image that it labels or on another."""
+    return Method(name, "paper", summary, Needs.STROKES, code, code, saves_model)
 
 
 METHODS = {
     method.name: method
     for method in (
-        Method("impst", "Self-training with a geodesic second opinion", Needs.STROKES, "impst:estimate", True),
-        Method("impst-paper", "IMPST as published", Needs.STROKES, "impst_paper:estimate", True),
+        Method(
+            "impst",
+            "default",
+            "Self-training with a geodesic second opinion",
+            Needs.STROKES,
+            "impst:estimate",
+            "impst_model:learner",
+            saves_model=True,
+        ),
+        _paper("impst-paper", "IMPST as published", "impst_paper:estimate", saves_model=True),
     )
 }

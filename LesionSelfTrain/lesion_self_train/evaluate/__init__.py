@@ -1,0 +1,1 @@
+"""Set results against a reference: the measures, and studies over many cases."""

@@ -1,0 +1,34 @@
+"""The paper's second opinion: a threshold, whose direction carries over from one patient to the next."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from skimage.filters import threshold_otsu
+
+from ..prepare.marks import Marks
+from ..prepare.region import Region
+from ..volume import Floats, Mask
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The channel in which the lesion stands out most, and whether it is bright there."""
+
+    channel: int
+    bright: bool
+
+    @classmethod
+    def of(cls, region: Region, marks: Marks) -> Self:
+        steps = region.channels[:, marks.lesion].mean(axis=1) - region.channels[:, marks.background].mean(axis=1)
+        channel = int(abs(steps).argmax())
+        return cls(channel, bool(steps[channel] >= 0))
+
+    def values(self, region: Region) -> Floats:
+        """That channel within 0..1, turned so that the lesion is bright."""
+        values: Floats = region.channels[self.channel].clip(0, 1)
+        return values if self.bright else 1 - values
+
+    def otsu_opinion(self, region: Region) -> Mask:
+        """The lesion's side of Otsu's threshold."""
+        values = self.values(region)
+        return values > float(threshold_otsu(values[region.inside]))

@@ -1,0 +1,72 @@
+"""The model file: JSON that holds names and numbers, all checked on the way in."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..atomic import replacing
+from ..errors import InputError
+from ..learn.classifier import Classifier
+from ..methods.table import METHODS
+from ..settings import Settings
+from .parts import MOST_CHANNELS, classifier_from, parts_of
+
+FORMAT = "lesion-self-train model"
+VERSION = 1
+MOST_BYTES = 2**24
+TEXTURE_SETTINGS = ("window", "levels", "window_3d")
+
+Contents = tuple[str, int, Mapping[str, Any], Classifier]
+
+
+def write_model(path: Path, method: str, channels: int, texture: Mapping[str, Any], classifier: Classifier) -> None:
+    header = {"format": FORMAT, "version": VERSION, "method": method, "channels": channels, "texture": dict(texture)}
+    text = json.dumps(header | parts_of(classifier), default=lambda numbers: numbers.tolist())
+    _contents(text.encode(), path.name)  # never write what could not be read back
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def read_model(path: Path) -> Contents:
+    try:
+        with path.open("rb") as file:
+            return _contents(file.read(MOST_BYTES + 1), path.name)
+    except OSError as error:
+        raise InputError(f"The model {path.name} cannot be read ({error.strerror}); check its path.") from error
+
+
+def _contents(data: bytes, name: str) -> Contents:
+    if len(data) > MOST_BYTES:
+        raise InputError(f"{name} is over the {MOST_BYTES >> 20} MiB that a model may take; choose a saved model.")
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{name} is not a model file, or is cut short; choose a saved model, or copy it again.")
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise InputError(f"{name} has a model format newer than {VERSION}; update LesionSelfTrain to use it.")
+    try:
+        return _checked(document)
+    except KeyError as error:
+        raise InputError(f"The model {name} is damaged (it lacks {error}); train it again.") from error
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"The model {name} cannot be used ({error}); train it again.") from error
+
+
+def _checked(document: dict[str, Any]) -> Contents:
+    method, channels = document["method"], document["channels"]
+    if document["version"] != VERSION:
+        raise ValueError("its format version is unknown")
+    if method not in METHODS or not METHODS[method].saves_model:
+        raise ValueError("its method is unknown")
+    if type(channels) is not int or not 1 <= channels <= MOST_CHANNELS:
+        raise ValueError(f"a model has 1 to {MOST_CHANNELS} channels")
+    texture = {name: document["texture"][name] for name in TEXTURE_SETTINGS}
+    try:
+        Settings(**texture)
+    except InputError:
+        raise ValueError("its texture settings are out of range") from None
+    return method, channels, texture, classifier_from(document, METHODS[method].load_learner().columns(channels))

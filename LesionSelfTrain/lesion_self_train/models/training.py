@@ -1,0 +1,116 @@
+"""The paper's first stage."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from operator import length_hint
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..labels import LESION
+from ..methods.learner import Example
+from ..methods.table import METHODS, Needs
+from ..prepare.inputs import mask_of, strokes_of
+from ..prepare.marks import Marks
+from ..prepare.resample import labels_on
+from ..progress import Progress, silent
+from ..segmenter import Segmenter
+from ..settings import Settings
+from ..threads import single_threaded_blas
+from .case import Case
+from .model import TEXTURE_SETTINGS, Model
+
+
+def train(
+    cases: Case | Iterable[Case], unlabelled: Case | Iterable[Case] = (), progress: Progress = silent, **settings: Any
+) -> Model:
+    """Train a model that segments other patients from a box alone.
+
+    Args:
+        cases: Cases with strokes, or with their truth, which a method that needs labelled cases insists on.
+        unlabelled: Cases with a box, for the self-training methods. Their strokes and truth are never read.
+        progress: Told of each step; it may cancel.
+        settings: Fields of `Settings`, such as `method`.
+
+    Cases are taken one at a time, so a generator that reads them keeps memory flat.
+
+    Raises:
+        InputError: A case cannot be used; the message says which, and what to change.
+    """
+    chosen = Settings(**settings)
+    learner = METHODS[chosen.method].load_learner()
+    if learner is None:
+        trainable = ", ".join(name for name, method in METHODS.items() if method.learner)
+        raise InputError(f"The method {chosen.method} has nothing to train; choose one of {trainable}.")
+    cases, unlabelled = ([group] if isinstance(group, Case) else group for group in (cases, unlabelled))
+    intake = _Intake(chosen, progress, expected=length_hint(cases, 1) + length_hint(unlabelled))
+    with single_threaded_blas():
+        classifier = learner.fit(intake.labelled(cases), intake.unlabelled(unlabelled), intake.report)
+    progress(1, "Trained")
+    texture = {name: getattr(chosen, name) for name in TEXTURE_SETTINGS}
+    return Model(chosen.method, intake.channels, texture, classifier)
+
+
+@dataclass
+class _Intake:
+    """Turns cases into examples as the learner asks for them, and checks that they belong together."""
+
+    settings: Settings
+    progress: Progress
+    expected: int
+    taken: int = 0
+    channels: int = 0
+
+    def report(self, fraction: float, step: str) -> None:
+        """Only the count of cases tells how far the whole has come."""
+        self.progress(self.taken / (max(self.taken, self.expected) + 1), step)
+
+    def labelled(self, cases: Iterable[Case]) -> Iterator[Example]:
+        for number, case in enumerate(cases, start=1):
+            yield self._example(case, f"Case {number}", labelled=True)
+        if not self.taken:
+            raise InputError("There is no case to train on; give one with strokes or with its truth.")
+
+    def unlabelled(self, cases: Iterable[Case]) -> Iterator[Example]:
+        for number, case in enumerate(cases, start=1):
+            yield self._example(case, f"Unlabelled case {number}", labelled=False)
+
+    def _example(self, case: Case, name: str, labelled: bool) -> Example:
+        self.taken += 1
+        self.report(0, f"Preparing {name.lower()}")
+        try:
+            example = _labelled(case, self.settings) if labelled else _unlabelled(case, self.settings)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+        channels = len(example.region.channels)
+        self.channels = self.channels or channels
+        if channels != self.channels:
+            raise InputError(
+                f"{name} has {channels} channel(s) and the first has {self.channels}; give every case the same ones."
+            )
+        return example
+
+
+def _unlabelled(case: Case, settings: Settings) -> Example:
+    if case.roi is None:
+        raise InputError("There is no box; put one around the lesion.")
+    return Example(*Segmenter(case.images, case.roi, settings).prepared(None))
+
+
+def _labelled(case: Case, settings: Settings) -> Example:
+    segmenter = Segmenter(case.images, case.roi, settings)
+    needs_truth = METHODS[settings.method].needs is Needs.CASES
+    strokes = strokes_of(case.seeds)
+    if not needs_truth and strokes and LESION in strokes.array:
+        return Example(*segmenter.prepared(strokes))
+    truth = mask_of(case.truth, "truth")
+    if truth is None and needs_truth:
+        raise InputError(f"There is no lesion in the truth; {settings.method} learns from whole outlines.")
+    if truth is None:
+        raise InputError("There are no lesion strokes; paint on the lesion, or give its truth.")
+    region, marks = segmenter.prepared(truth if case.roi is None else None)
+    lesion = np.asarray(labels_on(region.grid, truth) & region.inside)
+    if not lesion.any():
+        raise InputError("The truth lies outside the box; move the box around the lesion.")
+    return Example(region, Marks(lesion, region.inside & ~lesion, marks.excluded))
