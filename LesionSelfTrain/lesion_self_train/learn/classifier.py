@@ -26,6 +26,10 @@ class Samples:
     labels: NDArray[Any]
 
     @classmethod
+    def of_classes(cls, lesion: Floats, background: Floats) -> Samples:
+        return cls(np.concatenate([lesion, background]), np.repeat([1, 0], [len(lesion), len(background)]))
+
+    @classmethod
     def joined(cls, parts: Iterable[Samples]) -> Samples:
         rows, labels = zip(*((part.rows, part.labels) for part in parts), strict=True)
         return cls(np.concatenate(rows), np.concatenate(labels))

@@ -1,18 +1,17 @@
 """Classifiers and regressions with one hidden layer, kept as plain arrays so that they can be saved as data."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import LinearSVR
 
 from ..volume import Floats
+from .budget import fitted_within_budget
 from .classifier import Classifier, Samples, Scaling
 
 _FOURIER_FEATURES = 400
@@ -55,7 +54,9 @@ class FourierRegression(_Layers):
 
 def network_classifier(samples: Samples, scaling: Scaling) -> Classifier:
     network = MLPClassifier((10,), "tanh", solver="lbfgs", alpha=1.0, max_iter=300, random_state=0)
-    return Classifier(scaling, NetworkClassifier.of(_fitted(network, scaling(samples.rows), samples.labels)))
+    return Classifier(
+        scaling, NetworkClassifier.of(fitted_within_budget(network, scaling(samples.rows), samples.labels))
+    )
 
 
 def network_regression(samples: Samples) -> Classifier:
@@ -63,7 +64,9 @@ def network_regression(samples: Samples) -> Classifier:
     network = MLPRegressor(
         hidden_layer_sizes=(20,), activation="tanh", solver="lbfgs", alpha=3.0, max_iter=150, random_state=0
     )
-    return Classifier(scaling, NetworkRegression.of(_fitted(network, scaling(samples.rows), samples.labels)))
+    return Classifier(
+        scaling, NetworkRegression.of(fitted_within_budget(network, scaling(samples.rows), samples.labels))
+    )
 
 
 def support_vector_regression(samples: Samples) -> Classifier:
@@ -71,13 +74,7 @@ def support_vector_regression(samples: Samples) -> Classifier:
     scaling = Scaling.of(samples.rows)
     waves = RBFSampler(gamma=0.5 / len(scaling.weight), n_components=_FOURIER_FEATURES, random_state=0)
     features = waves.fit_transform(scaling(samples.rows))
-    line = _fitted(LinearSVR(epsilon=0.1, C=0.3, max_iter=100, random_state=0), features, samples.labels)
+    line = fitted_within_budget(LinearSVR(epsilon=0.1, C=0.3, max_iter=100, random_state=0), features, samples.labels)
     output = line.coef_ * np.sqrt(2 / _FOURIER_FEATURES)
     rule = FourierRegression.of_arrays(waves.random_weights_, waves.random_offset_, output, line.intercept_[0])
     return Classifier(scaling, rule)
-
-
-def _fitted(estimator: Any, rows: Floats, targets: NDArray[Any]) -> Any:
-    """The count of iterations is the budget, so stopping there is no fault."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return estimator.fit(rows, targets)

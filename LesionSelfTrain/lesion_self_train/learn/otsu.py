@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
-from skimage.filters import threshold_otsu
+import numpy as np
+from skimage.filters import threshold_multiotsu, threshold_otsu
 
 from ..prepare.marks import Marks
 from ..prepare.region import Region
 from ..volume import Floats, Mask
+
+_BINS = 64
 
 
 @dataclass(frozen=True)
@@ -32,3 +35,12 @@ class Contrast:
         """The lesion's side of Otsu's threshold."""
         values = self.values(region)
         return values > float(threshold_otsu(values[region.inside]))
+
+
+def otsu_thresholds(values: Floats, classes: int) -> list[float]:
+    """The ascending thresholds between `classes` classes of values within 0..1, or as many as the values allow."""
+    counts, edges = np.histogram(values, _BINS, (0, 1))
+    classes = min(classes, int(np.count_nonzero(counts)))
+    if classes < 2:
+        return []
+    return list(threshold_multiotsu(classes=classes, hist=(counts, edges[1:])).tolist())

@@ -1,4 +1,4 @@
-"""IMPST as published: 39 texture features, naive Bayes, and a threshold as the second opinion."""
+"""IMPST as published: 39 texture features, a Bayes classifier, and a threshold as the second opinion."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,7 +12,8 @@ from ..prepare.region import Region
 from ..progress import Progress, part_of, silent
 from ..volume import Mask
 from .learner import Example
-from .voxels import VoxelLearner, working
+from .voxels import VoxelLearner
+from .working import working
 
 _TENTATIVE = 200  # on each side of the threshold in each unlabelled case, as in the paper
 _OWN_TENTATIVE = 600  # when the labelled cases are the only pool: the paper's three images' worth

@@ -49,6 +49,10 @@ def _paper(name: str, summary: str, code: str, saves_model: bool) -> Method:
     return Method(name, "paper", summary, Needs.STROKES, code, code, saves_model)
 
 
+def _taught(name: str, family: str, summary: str, learner: str) -> Method:
+    return Method(name, family, summary, Needs.CASES, learner=learner, saves_model=True)
+
+
 METHODS = {
     method.name: method
     for method in (
@@ -62,5 +66,21 @@ METHODS = {
             saves_model=True,
         ),
         _paper("impst-paper", "IMPST as published", "impst_paper:estimate", saves_model=True),
+        _paper("self-training", "Self-training with no second opinion", "comparisons:self_training", saves_model=True),
+        _paper("bayes", "A Bayes classifier on texture", "comparisons:bayes", saves_model=True),
+        _paper("knn", "10 nearest neighbours on texture", "comparisons:knn", saves_model=False),
+        _paper("svm", "A support vector machine on texture", "comparisons:svm", saves_model=False),
+        Method("fuzzy-c-means", "paper", "Two fuzzy clusters of texture", Needs.BOX, "comparisons:fuzzy_c_means"),
+        Method("texture-svm", "ms", "Texture, an SVM and false-positive removal", Needs.STROKES, "ms:texture_svm"),
+        Method("em", "ms", "Expectation maximisation of a tissue mixture", Needs.STROKES, "ms:em"),
+        Method("fuzzy-connectedness", "ms", "The strongest path to a stroke", Needs.STROKES, "ms:fuzzy_connectedness"),
+        Method("anomaly", "ms", "What is unlike the background strokes", Needs.STROKES, "ms:anomaly"),
+        _taught("otsu-forest", "breast", "Otsu candidates and a random forest", "masses:forest"),
+        _taught("otsu-network", "breast", "Otsu candidates and a neural network", "masses:network"),
+        _taught("mtann", "lung", "A neural network regressed on raw patches", "nodules:mtann"),
+        _taught("mtsvr", "lung", "Support vector regression on raw patches", "nodules:mtsvr"),
+        Method("density", "skin", "Colour densities and maximum likelihood", Needs.STROKES, "skin:density"),
+        Method("otsu-contour", "skin", "Multi-Otsu and an active contour", Needs.BOX, "skin:otsu_contour"),
+        Method("gabor-svm", "skin", "Gabor and co-occurrence texture with an SVM", Needs.STROKES, "skin:gabor_svm"),
     )
 }

@@ -10,14 +10,15 @@ from ..features.names import TEXTURE_FEATURES
 from ..features.table import TextureTable
 from ..learn.classifier import Classifier, Samples
 from ..learn.samples import drawn
-from ..prepare.coarse import coarse_marks, coarse_region
-from ..prepare.marks import Marks, with_examples
+from ..prepare.coarse import coarse_region
+from ..prepare.marks import Marks
 from ..prepare.region import Region
 from ..prepare.scales import resized
 from ..progress import Progress, part_of, silent
 from ..volume import Mask
 from .estimate import Estimate
 from .learner import Example
+from .working import working
 
 _LABELLED = 300  # of each class in each case; it bounds the cost of neighbours and support vectors
 
@@ -46,7 +47,7 @@ class VoxelLearner(ABC):
         """Up to `most` voxels of each mask."""
         groups = drawn(lesion, most), drawn(background, most)
         rows = TextureTable(region, self.features).rows(np.concatenate(groups), progress)
-        return Samples(rows, np.repeat([1, 0], [len(group) for group in groups]))
+        return Samples.of_classes(*np.split(rows, [len(groups[0])]))
 
     def marked_samples(self, example: Example, progress: Progress = silent) -> Samples:
         return self.samples(example.region, example.marks.lesion, example.marks.background, _LABELLED, progress)
@@ -60,9 +61,3 @@ class Supervised(VoxelLearner):
 
     def fit(self, labelled: Iterable[Example], unlabelled: Iterable[Example], progress: Progress) -> Classifier:
         return self.classifier(Samples.joined(self.marked_samples(working(example), progress) for example in labelled))
-
-
-def working(example: Example) -> Example:
-    """The example on the grid that texture is computed on, with marks of both classes."""
-    region = coarse_region(example.region)
-    return Example(region, with_examples(coarse_marks(example.marks, region.grid.shape), region))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..learn.bayes import NaiveBayes
+from ..learn.bayes import Discriminant
 from ..learn.classifier import Classifier, Scaling
 from ..learn.forest import Forest
 from ..learn.network import FourierRegression, NetworkClassifier, NetworkRegression
@@ -17,11 +17,11 @@ _LARGEST_NUMBER = 1e9
 Shapes = Mapping[str, tuple[str, ...]]
 
 _SCALING: Shapes = {"centre": ("columns",), "weight": ("columns",)}
-_BAYES: Shapes = {"means": ("classes", "columns"), "variances": ("classes", "columns"), "priors": ("classes",)}
+_LINE: Shapes = {"weights": ("columns",), "bias": ()}
 _LAYERS: Shapes = {"hidden": ("columns", "units"), "hidden_bias": ("units",), "output": ("units",), "output_bias": ()}
 _TREES: Shapes = dict.fromkeys(("column", "threshold", "left", "right", "probability"), ("trees", "nodes"))
 _RULES: Mapping[str, tuple[type, Shapes]] = {
-    "naive-bayes": (NaiveBayes, _BAYES),
+    "discriminant": (Discriminant, _LINE),
     "network-classifier": (NetworkClassifier, _LAYERS),
     "network-regression": (NetworkRegression, _LAYERS),
     "fourier-regression": (FourierRegression, _LAYERS),
@@ -39,7 +39,7 @@ def classifier_from(document: Mapping[str, Any], columns: int) -> Classifier:
     if document["rule"]["kind"] not in _RULES:
         raise ValueError("its classifier is of an unknown kind")
     rule, shapes = _RULES[document["rule"]["kind"]]
-    sizes = {"columns": columns, "classes": 2}
+    sizes = {"columns": columns}
     scaling = Scaling(**_arrays(document["scaling"], _SCALING, sizes))
     return Classifier(scaling, rule(**_arrays(document["rule"], shapes, sizes)))
 
