@@ -58,4 +58,4 @@ def random_field(random: np.random.Generator, grain: ArrayLike, box: Box = GRID.
 
 def soft_step(depth: NDArray[np.floating], width: float) -> Floats:
     """How much of a voxel lies inside a surface, from its centre's depth under it."""
-    return np.clip(0.5 + depth / width, 0, 1, dtype=np.float32)
+    return np.asarray(np.clip(0.5 + depth / width, 0, 1), np.float32)

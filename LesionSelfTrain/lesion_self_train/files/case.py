@@ -1,0 +1,66 @@
+"""The files of one patient."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import SimpleITK as sitk
+
+from ..errors import InputError
+from ..models.case import Case
+from .formats import has_suffix, is_picture
+from .images import read_images
+from .masks import read_mask
+from .strokes import read_strokes
+
+_DATA_FILE = re.compile(r"^(?:data ?file:|ElementDataFile\s*=)\s*(.+?)\s*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class CaseFiles:
+    """Where a case's inputs lie, and which parts of them to take: see `read_images` and `read_strokes`."""
+
+    name: str
+    images: tuple[Path, ...]
+    seeds: Path | None = None
+    roi: Path | None = None
+    truth: Path | None = None
+    series: tuple[str, ...] = ()
+    channels: tuple[int, ...] = ()
+    lesion: tuple[str, ...] = ()
+    background: tuple[str, ...] = ()
+    problem: str = ""  # found when the cohort was listed, and raised by `read`, so that the other cases go on
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file that reading may open."""
+        return [file for path in (*self.images, self.seeds, self.roi, self.truth) if path for file in _files_of(path)]
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether sizes are in millimetres rather than pixels."""
+        return not is_picture(self.images[0])
+
+    def read(self) -> Case:
+        return self.read_with_tissues()[0]
+
+    def read_with_tissues(self) -> tuple[Case, dict[int, str]]:
+        """The case, and the names of the further tissue classes in its strokes."""
+        if self.problem:
+            raise InputError(self.problem)
+        images = read_images(self.images, self.series, self.channels)
+        strokes = self.seeds and read_strokes(self.seeds, images[0], self.lesion, self.background)
+        case = Case(images, strokes and strokes.labels, _mask(self.roi, images[0]), _mask(self.truth, images[0]))
+        return case, strokes.tissues if strokes else {}
+
+
+def _mask(path: Path | None, like: sitk.Image) -> sitk.Image | None:
+    return None if path is None else read_mask(path, like)
+
+
+def _files_of(path: Path) -> list[Path]:
+    if path.is_dir():
+        return sorted(filter(Path.is_file, path.rglob("*")))
+    if has_suffix(path, ".nhdr", ".mhd") and path.is_file():  # a header whose voxels lie in another file
+        return [path, *(path.parent / name for name in _DATA_FILE.findall(path.read_text("utf-8", "replace")))]
+    return [path]

@@ -1,0 +1,125 @@
+"""Read a CSV file that lists a cohort, as a spreadsheet saves it or as it is typed."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
+
+from ..errors import InputError
+from .case import CaseFiles
+from .formats import READABLE, bare_name, has_suffix
+from .roles import role_of
+from .text import folded
+
+MOST_BYTES = 2**25
+
+_NAME_COLUMN = re.compile(r"(case|patient|subject)([ _-]?(id|name))?|id|name")
+_MARKS = ("seeds", "roi", "truth")
+_CHOICES = ("series", "lesion", "background")
+
+Row = tuple[int, list[str]]
+"""A line number, and the cells that end on it."""
+
+
+def read_manifest(path: Path, without: Collection[str] = ()) -> list[CaseFiles]:
+    """One case for each row under the header. Paths count from the manifest's folder."""
+    (_, header), *rows = _table(path)
+    fields = _fields(header, path)
+    return [_case(row, header, fields, path, without) for row in rows]
+
+
+def _table(path: Path) -> list[Row]:
+    """The filled rows from the header on. The header is the row that names the most columns, at any separator."""
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path} is over the limit of {MOST_BYTES:,} bytes for a manifest; give a CSV list of cases.")
+    try:
+        text = path.read_text("utf-8-sig")
+        tables = [_rows(text, separator) for separator in ",;\t"]
+    except (UnicodeError, csv.Error):
+        raise InputError(f'{path} is not a table in UTF-8 text; save it as "CSV UTF-8".') from None
+    starts = [(rows, start) for rows in tables for start in range(min(len(rows), 100))]
+    rows, start = max(starts, key=lambda found: _named_columns(found[0][found[1]][1]), default=([], 0))
+    if not rows or not _named_columns(rows[start][1]):
+        raise InputError(f"{path} has no column called image; start it with a header such as case,image,seeds,roi.")
+    return rows[start:]
+
+
+def _rows(text: str, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    return [(line, cells) for line, cells in rows if any(cells[1:]) or (any(cells) and not cells[0].startswith("#"))]
+
+
+def _field(title: str) -> str | None:
+    if re.search(r"[,;\t]", title) or has_suffix(Path(title), *READABLE):  # a row split wrongly, or one of data
+        return None
+    if _NAME_COLUMN.fullmatch(folded(title)):
+        return "name"
+    return folded(title) if folded(title) in _CHOICES else role_of(title)
+
+
+def _named_columns(cells: list[str]) -> int:
+    fields = [_field(cell) for cell in cells]
+    return len(set(fields) - {None}) if "images" in fields else 0
+
+
+def _fields(header: list[str], path: Path) -> list[str | None]:
+    fields = [_field(title) for title in header]
+    names = [column for column, field in enumerate(fields) if field == "name"]
+    # Beside an ID, a patient's name must not reach the outputs.
+    names.sort(key=lambda column: ("case" not in folded(header[column]), "name" in folded(header[column])))
+    for column in names[1:]:
+        fields[column] = None
+    for field in _MARKS:
+        if fields.count(field) > 1:
+            raise InputError(f"{path} has {fields.count(field)} columns for the {field}; keep one of them.")
+    return fields
+
+
+def _case(row: Row, header: list[str], fields: list[str | None], path: Path, without: Collection[str]) -> CaseFiles:
+    line, cells = row
+    if any(cells[len(header) :]):
+        raise InputError(f"Line {line} of {path} has more cells than the header; quote a cell that holds a separator.")
+    values = defaultdict(list)
+    for title, field, cell in zip(header, fields, cells, strict=False):
+        if field and cell and field not in without:
+            values[field].append(cell)
+        elif not field and has_suffix(Path(cell), *READABLE):
+            raise InputError(
+                f"The column {title!r} of {path} lists files; call it image, seeds, roi or truth, or remove it."
+            )
+    name = next(iter(values["name"]), "") or _name_after(values["images"]) or f"line {line}"
+    try:
+        if not values["images"]:
+            raise InputError(f"Line {line} of {path} names no image; fill it in, or remove the line.")
+        images = tuple(_located(cell, path.parent) for cell in values["images"])
+        seeds, roi, truth = (_located(values[role][0], path.parent) if values[role] else None for role in _MARKS)
+    except InputError as error:
+        return CaseFiles(name, (), problem=str(error))
+    series, lesion, background = (tuple(values[choice]) for choice in _CHOICES)
+    return CaseFiles(name, images, seeds, roi, truth, series=series, lesion=lesion, background=background)
+
+
+def _name_after(images: list[str]) -> str:
+    """With no name given, a case is called after its image's file and the folder that it is in."""
+    return "_".join(bare_name(Path(part)) for part in PureWindowsPath(*images[:1]).parts[-2:] if part.strip("./\\"))
+
+
+def _located(cell: str, folder: Path) -> Path:
+    """Find a file as Windows or a Mac would: by either slash, and in any letter case."""
+    if any(ord(character) < 32 for character in cell):
+        raise InputError(f"The path {cell!r} holds a line break or control character; type it again.")
+    typed = Path(cell.replace("\\", "/"))
+    if PureWindowsPath(cell).drive and not typed.exists():
+        raise InputError(f"{cell} is a Windows path that this computer lacks; give it from the manifest's folder.")
+    found = folder
+    for part in typed.parts:
+        alike = []
+        with suppress(OSError):
+            if not (found / part).exists():
+                alike = [entry for entry in found.iterdir() if folded(entry.name) == folded(part)]
+        found = alike[0] if len(alike) == 1 else found / part
+    return found

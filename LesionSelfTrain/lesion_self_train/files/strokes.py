@@ -1,0 +1,99 @@
+"""Read strokes, and number them as the engine does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from ..errors import InputError
+from ..labels import BACKGROUND, LESION
+from ..volume import Volume
+from .segments import BACKGROUND_NAME, LESION_NAME, Segment, named_segments, read_labels
+from .text import folded
+
+MOST_CLASSES = 16
+
+
+@dataclass(frozen=True)
+class Strokes:
+    """Labels for `segment`, and the names of the further tissue classes among them."""
+
+    labels: sitk.Image
+    tissues: dict[int, str]
+
+
+def read_strokes(
+    path: Path | str, like: sitk.Image | None = None, lesion: Sequence[str] = (), background: Sequence[str] = ()
+) -> Strokes:
+    """Read a .seg.nrrd or a label image; a picture is laid over `like`.
+
+    `lesion` and `background` give the names or label values of those strokes, where they are not "Lesion" and
+    "Background", or 1 and 2. Every other segment is a further tissue class, unless it outlines a lesion.
+    """
+    path = Path(path)
+    image = read_labels(path, like)
+    volume = Volume.of(image)
+    named = named_segments(image, path)
+    segments = named or _numbered_segments(volume, path)
+    usual = (LESION_NAME, BACKGROUND_NAME) if named else (str(LESION), str(BACKGROUND))
+    backgrounds = _chosen(segments, background, path) or _called(segments, usual[1])
+    lesions = _chosen(segments, lesion, path) or _called(segments, usual[0])
+    backgrounds = [segment for segment in backgrounds if not (lesion and segment in lesions)]
+    lesions = [segment for segment in lesions if segment not in backgrounds]
+    others = [segment for segment in segments if segment not in lesions + backgrounds and segment.mask.any()]
+    if others and not lesions:
+        if len(others) > 1 or backgrounds:
+            raise InputError(f"{path} holds {_listed(segments)} but no {usual[0]!r}; name the lesion's with --lesion.")
+        lesions, others = others, []
+    tissues = _numbered([segment for segment in others if not _is_outline(segment, lesions)], bool(named))
+    _check_count(len(tissues) + 2, path)
+    labels = np.zeros(volume.grid.shape, np.uint8)
+    for label, chosen in (*((n, [each]) for n, each in tissues.items()), (BACKGROUND, backgrounds), (LESION, lesions)):
+        for segment in chosen:
+            labels[segment.mask] = label
+    names = {label: segment.name if named else f"Tissue {segment.name}" for label, segment in tissues.items()}
+    return Strokes(Volume(labels, volume.grid).to_image(image.GetDimension()), names)
+
+
+def _numbered_segments(volume: Volume, path: Path) -> list[Segment]:
+    values = np.unique(volume.array[np.abs(volume.array) > 0])
+    if np.iscomplexobj(values) or not (np.isfinite(values) & (values == np.round(values))).all():
+        raise InputError(f"{path} is not a label image, as it holds fractions; give the strokes, in whole numbers.")
+    _check_count(len(values), path)
+    return [Segment(str(int(value)), volume.array, int(value)) for value in values]
+
+
+def _check_count(classes: int, path: Path) -> None:
+    if classes > MOST_CLASSES:
+        raise InputError(f"{path} holds {classes} labels and the limit is {MOST_CLASSES}; give the strokes alone.")
+
+
+def _called(segments: list[Segment], name: str) -> list[Segment]:
+    return [segment for segment in segments if folded(segment.name) == folded(name)]
+
+
+def _chosen(segments: list[Segment], names: Sequence[str], path: Path) -> list[Segment]:
+    for name in names:
+        if not _called(segments, name):
+            raise InputError(f"{path} holds no strokes called {name!r}; choose from {_listed(segments)}.")
+    return [segment for name in names for segment in _called(segments, name)]
+
+
+def _listed(segments: list[Segment]) -> str:
+    return ", ".join(repr(segment.name) for segment in segments) or "a file in which something is painted"
+
+
+def _is_outline(segment: Segment, lesions: list[Segment]) -> bool:
+    """An earlier result saved beside the strokes: as another class it would teach that lesions are not lesions."""
+    covers = any(2 * segment.mask[each.mask].sum() > each.mask.sum() for each in lesions)
+    return covers or folded(segment.name).startswith(folded(LESION_NAME))
+
+
+def _numbered(tissues: list[Segment], named: bool) -> dict[int, Segment]:
+    """Count on from the background, unless a label image's own values can be kept."""
+    if not named and all(BACKGROUND < segment.value < 256 for segment in tissues):
+        return {segment.value: segment for segment in tissues}
+    return dict(zip(count(BACKGROUND + 1), tissues))

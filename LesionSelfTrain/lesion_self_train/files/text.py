@@ -1,0 +1,14 @@
+"""Compare names as people type them."""
+
+import re
+import unicodedata
+
+
+def folded(name: str) -> str:
+    """The name without regard to letter case, spaces around it, or how its accents are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts case2 before case10."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", folded(name))]
