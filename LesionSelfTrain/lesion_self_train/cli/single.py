@@ -1,0 +1,59 @@
+"""The inputs, outputs and report that `segment` and `apply` share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import InputError
+from ..files.case import CaseFiles
+from ..files.output import check_not_input
+from ..files.results import MASKS, VOLUMES, check_suffix, write_image
+from ..measure.lesions import Lesion
+from .bar import progress_bar
+from .options import with_choices
+from .recipe import Recipe
+
+
+def add_files(parser: ArgumentParser, needs_box: bool) -> None:
+    parser.add_argument(
+        "images", nargs="+", type=Path, metavar="IMAGE", help="files or DICOM folders; the first shows the lesion best"
+    )
+    parser.add_argument("--roi", type=Path, metavar="FILE", required=needs_box, help="a .mrk.json box, or a mask")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", required=True, help="a .seg.nrrd for Slicer, or a label image"
+    )
+    parser.add_argument(
+        "--labels", type=Path, metavar="FILE", help="also write every class, numbered as in the strokes"
+    )
+    parser.add_argument("--probability", type=Path, metavar="FILE", help="also write the probability of lesion")
+
+
+def segment_one(arguments: Namespace, recipe: Recipe, seeds: Path | None = None, model: Path | None = None) -> int:
+    files = with_choices(CaseFiles("", tuple(arguments.images), seeds, arguments.roi), arguments)
+    maps = {name: path for name in ("labels", "probability") if (path := getattr(arguments, name))}
+    outputs = [arguments.output, *maps.values()]
+    for path in outputs:
+        check_suffix(path, MASKS if path is arguments.output else VOLUMES)
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("Two outputs have the same name; give each one its own.")
+    check_not_input(outputs, filter(None, [*files.paths, model]))
+    with progress_bar() as progress:
+        segmented = recipe.segment(files, progress)
+    segmented.write(arguments.output)
+    for name, path in maps.items():
+        write_image(path, getattr(segmented.result, name))
+    print(summary(segmented.lesions, files.calibrated))
+    return 0
+
+
+def summary(lesions: Sequence[Lesion], calibrated: bool = True) -> str:
+    """The count and total size, then each lesion if there are several."""
+
+    def size(some: Sequence[Lesion]) -> str:
+        voxels, volume = sum(each.voxels for each in some), sum(each.volume for each in some)
+        return f"{volume:.1f} mm3 ({voxels} voxels)" if calibrated else f"{voxels} pixels"
+
+    if len(lesions) == 1:
+        return f"1 lesion, {size(lesions)}"
+    each = [f"  {number}: {size([lesion])}" for number, lesion in enumerate(lesions, start=1)]
+    return "\n".join([f"{len(lesions)} lesions, {size(lesions)}", *each])

@@ -1,0 +1,64 @@
+"""Learn a model for `apply` and `batch`. Cases with strokes or a truth are labelled; those with a box alone are not."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import InputError
+from ..files.case import CaseFiles
+from ..files.cohort import list_cases
+from ..files.output import check_not_input
+from ..methods.table import METHODS, Needs
+from ..models.case import Case
+from ..models.training import train
+from ..settings import Settings
+from .bar import progress_bar
+from .options import add_cohort, add_settings, cohort_given, settings_given, with_choices
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="MODEL", required=True, help="the .json file to write")
+    parser.add_argument("--unlabelled", type=Path, metavar="CASES", help="further cases, of which only boxes are used")
+    add_cohort(parser)
+    add_settings(parser)
+
+
+def run(arguments: Namespace) -> int:
+    settings = settings_given(arguments)
+    method = METHODS[Settings(**settings).method]
+    if not method.saves_model:
+        saved = ", ".join(name for name, other in METHODS.items() if other.saves_model)
+        raise InputError(f"The method {method.name} has no model to save; choose one of {saved}.")
+    cases = cohort_given(arguments, without=["seeds"] if method.needs is Needs.CASES else [])
+    labelled = [files for files in cases if files.seeds or files.truth or files.problem]
+    unlabelled = [files for files in cases if files not in labelled]
+    if arguments.unlabelled:
+        further = list_cases(arguments.unlabelled, without=["seeds", "truth"])
+        unlabelled += [with_choices(files, arguments) for files in further]
+    lists = filter(None, [arguments.cases, arguments.unlabelled])
+    check_not_input([arguments.output], [*lists, *(path for files in labelled + unlabelled for path in files.paths)])
+    read: list[str] = []
+    try:
+        with progress_bar() as progress:
+            model = train(_Reader(labelled, read), _Reader(unlabelled, read), progress, **settings)
+    except InputError as error:  # the engine knows a case by its number alone
+        raise InputError(re.sub(r"^(Unlabelled c|C)ase \d+", lambda _: f"Case {read[-1]}", str(error))) from error
+    model.save(arguments.output)
+    print(f"Trained {method.name} on {len(labelled)} labelled and {len(read) - len(labelled)} unlabelled case(s)")
+    return 0
+
+
+class _Reader:
+    """Reads one case at a time, and notes its name."""
+
+    def __init__(self, cases: list[CaseFiles], names: list[str]) -> None:
+        self._cases, self._names = cases, names
+
+    def __len__(self) -> int:
+        return len(self._cases)
+
+    def __iter__(self) -> Iterator[Case]:
+        for files in self._cases:
+            self._names.append(files.name)
+            yield files.read()
