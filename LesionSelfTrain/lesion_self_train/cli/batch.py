@@ -32,10 +32,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    folder, model = arguments.output.absolute(), arguments.model
+    folder, model = arguments.output.resolve(), arguments.model
     recipe = Recipe(settings_given(arguments), model and load_model(model))
     cases = cohort_given(arguments, without=["truth", "seeds"] if model else ["truth"])
-    cases = [files for files in cases if (arguments.cases / files.name).absolute() != folder or not files.problem]
+    cases = [files for files in cases if not (files.problem and (arguments.cases / files.name).resolve() == folder)]
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; give a folder for the results.")
     with workers(arguments.jobs, recipe.settings.threads, len(cases), arguments.scheduler) as threads:

@@ -45,7 +45,7 @@ def _case_in(folder: Path, strokes: str | None, without: Collection[str]) -> Cas
 
 
 def _folders(root: Path, strokes: str | None, without: Collection[str]) -> list[CaseFiles]:
-    if any(entry.is_file() for entry in _entries(root, "images")):
+    if any(entry.is_file() or folded(entry.name) == "image" for entry in _entries(root, "images")):
         return [_case_in(root.resolve(), strokes, without)]
     folders = [entry for entry in root.iterdir() if entry.is_dir() and not entry.name.startswith((".", "__"))]
     folders.sort(key=lambda folder: natural_order(folder.name))

@@ -1,8 +1,8 @@
 """Read a folder of DICOM files. Only voxels and their positions leave this module."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from ..errors import InputError
 from .itk import check_size, header_text, read_file, read_header, reading
 from .text import folded, natural_order
 
-_SERIES_UID, _SERIES_NUMBER, _SERIES_DESCRIPTION = "0020|000e", "0020|0011", "0008|103e"
+_IDENTITY = ("0008|0016", "0020|000e", "0020|0011", "0008|103e")  # SOP class; series UID, number and description
 _TIME_ORDER = ("0020|0100", "0008|0022", "0008|0032", "0018|1060", "0020|0013")  # phase, date, time, trigger, instance
+_FILE_META_BYTES = 256  # enough to reach the SOP class
 _SAME_PLACE = 0.01  # mm
 _UNEVEN = 0.2  # of the distance between slices
 
@@ -24,7 +25,10 @@ class _Slice:
     """What a file's header says."""
 
     path: Path
-    series: tuple[str, ...]  # UID, number and description
+    kind: str  # the UID of its SOP class
+    series_uid: str
+    number: str
+    description: str
     size: tuple[int, ...]
     components: int
     origin: tuple[float, ...]
@@ -34,10 +38,11 @@ class _Slice:
     @classmethod
     def of(cls, path: Path) -> "_Slice":
         header = read_header(path, "GDCMImageIO")
-        series = tuple(header_text(header, tag) for tag in (_SERIES_UID, _SERIES_NUMBER, _SERIES_DESCRIPTION))
+        kind, uid, number, description = (header_text(header, tag) for tag in _IDENTITY)
         time = [natural_order(header_text(header, tag).partition(".")[0]) for tag in _TIME_ORDER]
+        extent = header.GetSize(), header.GetNumberOfComponents()
         geometry = header.GetOrigin(), header.GetDirection()
-        return cls(path, series, header.GetSize(), header.GetNumberOfComponents(), *geometry, time)
+        return cls(path, kind, uid, number, description, *extent, *geometry, time)
 
     @property
     def height(self) -> float:
@@ -55,18 +60,25 @@ def read_dicom(folder: Path, wanted: Sequence[str] = ()) -> list[sitk.Image]:
 
 
 def _series_in(folder: Path) -> list[list[_Slice]]:
-    series = defaultdict(list)
+    series, unread = defaultdict(list), []
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-        with suppress(InputError):  # exports also hold indexes, reports and viewers
+        try:
             found = _Slice.of(path)
-            series[found.series[0]].append(found)
+            series[found.series_uid].append(found)
+        except InputError:
+            unread.append(path)
     if not series:
         raise InputError(f"{folder} is a folder with no DICOM image in it; give an image file or a series' folder.")
-    return sorted(series.values(), key=lambda slices: natural_order(slices[0].series[1]))
+    kinds = {slices[0].kind.encode() for slices in series.values()}
+    for path in unread:  # exports also hold indexes, reports and viewers, but those are of another kind
+        with path.open("rb") as file:
+            if kinds.intersection(re.findall(rb"[\d.]+", file.read(_FILE_META_BYTES))):
+                raise InputError(f"A DICOM image in {folder} is damaged or cut short; export or copy the series again.")
+    return sorted(series.values(), key=lambda slices: natural_order(slices[0].number))
 
 
 def _chosen(series: list[list[_Slice]], name: str, folder: Path) -> list[_Slice]:
-    matches = [slices for slices in series if folded(name) in map(folded, slices[0].series[1:])]
+    matches = [slices for slices in series if folded(name) in map(folded, (slices[0].number, slices[0].description))]
     if not matches:
         raise InputError(f"{folder} holds no series {name!r}; choose from {_listed(series)}.")
     if len(matches) > 1:
@@ -75,7 +87,7 @@ def _chosen(series: list[list[_Slice]], name: str, folder: Path) -> list[_Slice]
 
 
 def _listed(series: list[list[_Slice]]) -> str:
-    return ", ".join(f"{slices[0].series[1]} ({slices[0].series[2]!r}, {len(slices)} files)" for slices in series)
+    return ", ".join(f"{slices[0].number} ({slices[0].description!r}, {len(slices)} files)" for slices in series)
 
 
 def _phases(slices: list[_Slice], folder: Path) -> list[Sequence[_Slice]]:

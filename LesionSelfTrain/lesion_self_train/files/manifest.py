@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -16,6 +17,7 @@ from .text import folded
 
 MOST_BYTES = 2**25
 
+_LATEST_HEADER = 100  # rows
 _NAME_COLUMN = re.compile(r"(case|patient|subject)([ _-]?(id|name))?|id|name")
 _MARKS = ("seeds", "roi", "truth")
 _CHOICES = ("series", "lesion", "background")
@@ -27,7 +29,7 @@ Row = tuple[int, list[str]]
 def read_manifest(path: Path, without: Collection[str] = ()) -> list[CaseFiles]:
     """One case for each row under the header. Paths count from the manifest's folder."""
     (_, header), *rows = _table(path)
-    fields = _fields(header, path)
+    fields = _fields(header, rows, path)
     return [_case(row, header, fields, path, without) for row in rows]
 
 
@@ -37,20 +39,21 @@ def _table(path: Path) -> list[Row]:
         raise InputError(f"{path} is over the limit of {MOST_BYTES:,} bytes for a manifest; give a CSV list of cases.")
     try:
         text = path.read_text("utf-8-sig")
-        tables = [_rows(text, separator) for separator in ",;\t"]
+        tables = [_rows(text + "\n\n", separator) for separator in ",;\t"]
     except (UnicodeError, csv.Error):
         raise InputError(f'{path} is not a table in UTF-8 text; save it as "CSV UTF-8".') from None
-    starts = [(rows, start) for rows in tables for start in range(min(len(rows), 100))]
-    rows, start = max(starts, key=lambda found: _named_columns(found[0][found[1]][1]), default=([], 0))
-    if not rows or not _named_columns(rows[start][1]):
+    starts = [(rows, start) for rows in tables for start in range(min(len(rows), _LATEST_HEADER))]
+    rows, start = max(starts, key=lambda found: _named_columns(found[0][found[1]][1]))
+    if not _named_columns(rows[start][1]):
         raise InputError(f"{path} has no column called image; start it with a header such as case,image,seeds,roi.")
-    return rows[start:]
+    if rows[-1][1]:  # the empty line that we added has ended up inside a cell
+        raise InputError(f"{path} has a quotation mark that is never closed; close it or remove it.")
+    return [row for row in rows[start:] if any(row[1][1:]) or (any(row[1]) and not row[1][0].startswith("#"))]
 
 
 def _rows(text: str, separator: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    return [(line, cells) for line, cells in rows if any(cells[1:]) or (any(cells) and not cells[0].startswith("#"))]
+    return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
 
 
 def _field(title: str) -> str | None:
@@ -66,8 +69,12 @@ def _named_columns(cells: list[str]) -> int:
     return len(set(fields) - {None}) if "images" in fields else 0
 
 
-def _fields(header: list[str], path: Path) -> list[str | None]:
+def _fields(header: list[str], rows: list[Row], path: Path) -> list[str | None]:
     fields = [_field(title) for title in header]
+    for column, title in enumerate(header):
+        cells = [cell for _, cells in rows for cell in cells[column : column + 1] if cell]
+        if role_of(title) and " " in title and cells and not any(_is_path(cell, path.parent) for cell in cells):
+            fields[column] = None  # a remark such as "image quality"
     names = [column for column, field in enumerate(fields) if field == "name"]
     # Beside an ID, a patient's name must not reach the outputs.
     names.sort(key=lambda column: ("case" not in folded(header[column]), "name" in folded(header[column])))
@@ -77,6 +84,10 @@ def _fields(header: list[str], path: Path) -> list[str | None]:
         if fields.count(field) > 1:
             raise InputError(f"{path} has {fields.count(field)} columns for the {field}; keep one of them.")
     return fields
+
+
+def _is_path(cell: str, folder: Path) -> bool:
+    return has_suffix(Path(cell), *READABLE) or bool(re.search(r"\w\w[/\\]", cell)) or os.path.lexists(folder / cell)
 
 
 def _case(row: Row, header: list[str], fields: list[str | None], path: Path, without: Collection[str]) -> CaseFiles:

@@ -10,7 +10,7 @@ from PIL import ExifTags, ImageSequence
 from ..errors import InputError
 from ..volume import Volume
 from .formats import JPEG, has_suffix
-from .itk import read_file, reading
+from .itk import check_size, read_file, reading
 
 # For each EXIF orientation, the stored axes and their flips that give the picture as it is shown.
 _AS_SHOWN = {
@@ -72,14 +72,14 @@ def _pixels(path: Path, as_labels: bool) -> tuple[Volume, int]:
 
 
 def _decoded(picture: PIL.Image.Image, path: Path, as_labels: bool) -> sitk.Image:
-    if picture.format == "PNG" and picture.mode == "LA":  # which SimpleITK refuses
-        return sitk.GetImageFromArray(np.asarray(picture), isVector=True)
+    check_size(path, picture.width * picture.height * len(picture.getbands()) * getattr(picture, "n_frames", 1))
+    # Decoding raises for a truncated JPEG or TIFF, which SimpleITK would fill in.
+    mode, pages = picture.mode, [np.asarray(page) for page in ImageSequence.Iterator(picture)]
+    if mode == "LA":  # grey with alpha, which SimpleITK refuses or garbles
+        return sitk.GetImageFromArray(np.stack(pages) if len(pages) > 1 else pages[0], isVector=True)
     image = read_file(path)
-    if as_labels and picture.mode == "P" and _without_alpha(Volume.of(image).array).ndim == 4:
-        numbers = np.stack([np.asarray(page) for page in ImageSequence.Iterator(picture)])
-        return Volume(numbers, Volume.of(image).grid).to_image(image.GetDimension())
-    for page in ImageSequence.Iterator(picture):
-        page.load()  # raises for a truncated JPEG or TIFF, which SimpleITK would fill in
+    if as_labels and mode == "P" and _without_alpha(Volume.of(image).array).ndim == 4:
+        return Volume(np.stack(pages), Volume.of(image).grid).to_image(image.GetDimension())
     return image
 
 

@@ -45,7 +45,7 @@ def read_strokes(
     lesions = [segment for segment in lesions if segment not in backgrounds]
     others = [segment for segment in segments if segment not in lesions + backgrounds and segment.mask.any()]
     if others and not lesions:
-        if len(others) > 1 or backgrounds:
+        if len(others) > 1 or (backgrounds and not background):
             raise InputError(f"{path} holds {_listed(segments)} but no {usual[0]!r}; name the lesion's with --lesion.")
         lesions, others = others, []
     tissues = _numbered([segment for segment in others if not _is_outline(segment, lesions)], bool(named))

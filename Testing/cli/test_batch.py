@@ -1,0 +1,190 @@
+"""Whole cohorts: in this process, on local workers and on a Dask cluster."""
+
+import csv
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import SimpleITK as sitk
+from distributed import LocalCluster
+
+import lesion_self_train as lst
+from lesion_self_train.atomic import replacing
+from lesion_self_train.cli.main import main
+from lesion_self_train.cli.workers import finished, shared_cores, workers
+
+SERIAL = ("batch", "cases", "-o", "out", "--jobs", 1)
+CASES = 12
+
+
+def table(folder="out"):
+    with Path(folder, "lesions.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["case"]: row for row in csv.DictReader(file)}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.fixture
+def cases(write_case):
+    return [write_case(Path("cases", name), seed) for seed, name in enumerate("abc")]
+
+
+def test_each_case_gets_a_segmentation_and_a_row(cli, cases, dice):
+    done = cli(*SERIAL, "--levels", 6)
+    assert (done.code, done.err) == (0, "")
+    assert sorted(contents("out")) == ["a.seg.nrrd", "b.seg.nrrd", "c.seg.nrrd", "lesions.csv"]
+    for folder, row in zip(cases, table().values(), strict=True):
+        voxels = sitk.GetArrayFromImage(sitk.ReadImage(Path("out", row["segmentation"]))).sum()
+        assert dice(Path("out", row["segmentation"]), folder / "truth.nrrd") > 0.8
+        assert (row["lesions"], int(row["voxels"]), float(row["volume_mm3"])) == ("1", voxels, 2 * voxels)
+        assert (row["version"], row["method"], row["levels"]) == (lst.__version__, "impst", "6")
+
+
+def test_a_bad_case_is_reported_and_the_rest_go_on(cli, cases):
+    Path("cases/b/image.nrrd").write_text("broken")
+    done = cli(*SERIAL)
+    assert done.code == 1
+    assert done.err.startswith("b: ")
+    assert [row["status"] for row in table().values()] == ["done", "failed", "done"]
+    assert "image.nrrd is damaged" in table()["b"]["problem"]
+
+
+def test_a_rerun_redoes_only_what_changed(cli, cases, write_case):
+    cli(*SERIAL)
+    first = contents("out")
+    shutil.copytree("cases", "moved", copy_function=shutil.copy)
+    assert cli("batch", "moved", *SERIAL[2:], "--threads", 2).out.startswith("0 segmented, 3 already done")
+    assert contents("out") == first
+    write_case(Path("cases/a"), 1, ["image"])
+    Path("out/b.seg.nrrd").write_bytes(first["b.seg.nrrd"][:-20])
+    assert cli(*SERIAL).out.startswith("2 segmented, 1 already done")
+    assert [name for name, data in contents("out").items() if data == first[name] and name != "b.seg.nrrd"] == [
+        "c.seg.nrrd"
+    ]
+    assert contents("out")["b.seg.nrrd"] == first["b.seg.nrrd"]
+    assert cli(*SERIAL, "--levels", 6).out.startswith("3 segmented")
+
+
+def test_a_change_behind_a_detached_header_is_noticed(cli, write_case, case):
+    write_case(Path("cases/a"), only=["strokes"])
+    for image in (case.image, case.image // 2):
+        sitk.WriteImage(image, "cases/a/image.mhd")
+        assert cli(*SERIAL).out.startswith("1 segmented")
+
+
+def test_a_corrected_segmentation_is_never_overwritten(cli, cases):
+    Path("out").mkdir()
+    shutil.copy("cases/a/truth.nrrd", "out/a.seg.nrrd")
+    assert "was edited" in cli(*SERIAL).err
+    assert Path("out/a.seg.nrrd").read_bytes() == Path("cases/a/truth.nrrd").read_bytes()
+
+
+def test_no_input_is_overwritten(refusal, cases):
+    shutil.copy("cases/a/strokes.nrrd", "a.seg.nrrd")
+    for manifest, row in (("list.csv", "a,cases/a/image.nrrd,a.seg.nrrd"), ("lesions.csv", "b,cases/b/image.nrrd,")):
+        Path(manifest).write_text(f"case,image,seeds\n{row}")
+        assert "is an input" in refusal("batch", manifest, "-o", ".", "--jobs", 1)
+
+
+def test_results_inside_the_folder_of_cases_are_not_taken_for_a_case(cli, write_case):
+    write_case(Path("cases/a"))
+    assert [cli("batch", "cases", "-o", "cases/../cases/out").code for _ in range(2)] == [0, 0]
+
+
+def test_names_stay_text(cli, cases):
+    names = ["=HYPERLINK(1)", "../escape", "$(touch x)"]
+    Path("list.csv").write_text(
+        "case,image,roi\n" + "".join(f"{n},cases/a/image.nrrd,cases/a/roi.nrrd\n" for n in names)
+    )
+    assert cli("batch", "list.csv", *SERIAL[2:]).code == 0
+    assert list(table()) == ["'=HYPERLINK(1)", *names[1:]]
+    assert sorted(path.name for path in Path().iterdir()) == ["cases", "list.csv", "out"]
+    assert all(Path("out", row["segmentation"]).is_file() for row in table().values())
+
+
+def test_one_model_serves_every_case_and_a_new_one_redoes_them(cli, refusal, cases, dice):
+    for teacher in ("cases/a", "cases/b"):
+        cli("train", teacher, "-o", "model.json")
+        assert cli(*SERIAL, "--model", "model.json").out.startswith("3 segmented")
+    cli("apply", "model.json", "cases/c/image.nrrd", "--roi", "cases/c/roi.nrrd", "-o", "c.nrrd")
+    assert dice("out/c.seg.nrrd", "c.nrrd") == 1
+    assert table()["c"]["made_from"] == "model and box"
+    assert "its own window" in refusal(*SERIAL, "--model", "model.json", "--window", 3)
+
+
+def test_an_interrupted_write_leaves_the_old_file():
+    def interrupted():
+        with replacing(Path("a.csv")) as partial:
+            partial.write_text("ha")
+            raise KeyboardInterrupt
+
+    Path("a.csv").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()
+    assert contents(".") == {"a.csv": b"old"}
+
+
+@pytest.mark.parametrize(
+    ("jobs", "threads", "count", "expected"),
+    [(0, 0, 100, (8, 1)), (0, 0, 3, (3, 2)), (2, 0, 100, (2, 4)), (0, 4, 100, (2, 4)), (0, 16, 100, (1, 16))],
+)
+def test_eight_cores_are_filled_and_not_oversubscribed(jobs, threads, count, expected):
+    assert shared_cores(8, jobs, threads, count) == expected
+
+
+def test_an_item_that_kills_its_worker_fails_alone():
+    with workers(jobs=2, threads=1, cases=3):
+        outcomes = dict(finished(lambda item: os._exit(1) if item == 1 else 10 * item, [0, 1, 2]))
+    assert outcomes == {0: 0, 1: None, 2: 20}
+
+
+@pytest.fixture(scope="module")
+def cohort(tmp_path_factory, write_case):
+    """Cases, and the files that a serial run makes of them."""
+    root = tmp_path_factory.mktemp("cohort")
+    for seed in range(CASES):
+        write_case(root / f"cases/p{seed}", seed)
+    assert main(["batch", str(root / "cases"), "-o", str(root / "out"), "--jobs", "1"]) == 0
+    return root / "cases", contents(root / "out")
+
+
+def started(command, cases, *options):
+    """A run that has written its first segmentation."""
+    run = subprocess.Popen([*command, "batch", cases, "-o", "out", *options], stdout=subprocess.PIPE, text=True)
+    while run.poll() is None and not any(Path().glob("out/*.seg.nrrd")):
+        time.sleep(0.002)
+    return run
+
+
+def test_a_killed_run_resumes_to_the_same_files_as_a_serial_one(command, cli, cohort):
+    cases, serial = cohort
+    with started(command, cases, "--jobs", "2") as run:
+        for process in [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]:
+            process.kill()
+    written = {path.name: path.read_bytes() for path in Path("out").glob("*.seg.nrrd")}
+    assert 0 < len(written) < CASES
+    assert written.items() <= serial.items()
+    assert f"{len(written)} already done, 0 failed" in cli("batch", cases, *SERIAL[2:]).out
+    assert contents("out") == serial
+
+
+def test_dask_gives_the_same_files_as_a_serial_run_though_a_worker_is_killed(command, cohort):
+    cases, serial = cohort
+    no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}  # Dask serves its health page regardless
+    on_loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": no_dashboard}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **on_loopback) as cluster,
+        started(command, cases, "--scheduler", cluster.scheduler_address) as run,
+    ):
+        busy = next(worker.address for worker in list(cluster.scheduler.workers.values()) if worker.processing)
+        (nanny,) = (nanny for nanny in cluster.workers.values() if nanny.worker_address == busy)
+        psutil.Process(nanny.pid).kill()
+        assert len(list(Path("out").glob("*.seg.nrrd"))) < CASES
+        assert run.wait(timeout=200) == 0
+    assert contents("out") == serial

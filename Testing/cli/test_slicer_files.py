@@ -1,0 +1,147 @@
+"""Files that Slicer's own code writes, and files that it must open."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+import slicer
+import vtk
+from vtk.util import numpy_support
+
+from lesion_self_train.errors import InputError
+from lesion_self_train.files.masks import read_mask
+from lesion_self_train.files.strokes import read_strokes
+from lesion_self_train.prepare.resample import labels_on
+from lesion_self_train.volume import Volume
+
+TO_RAS = np.array([-1, -1, 1])
+
+voxels = sitk.GetArrayFromImage
+
+
+@pytest.fixture
+def scene():
+    return slicer.vtkMRMLScene()
+
+
+def storage_for(scene, kind, path):
+    storage = scene.AddNode(kind())
+    storage.SetFileName(str(Path(path).absolute()))
+    return storage
+
+
+def save_segments(scene, path, like, masks, shared_layers=False):
+    """Each segment is cropped to its voxels, as the Segment Editor leaves it."""
+    node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
+    for name, mask in masks.items():
+        labelmap = slicer.vtkOrientedImageData()
+        labelmap.SetDirections(np.diag(TO_RAS).tolist())
+        labelmap.SetSpacing(like.GetSpacing())
+        labelmap.SetOrigin(like.GetOrigin() * TO_RAS)
+        if mask.any():
+            first, last = np.argwhere(mask).min(axis=0), np.argwhere(mask).max(axis=0)
+            labelmap.SetExtent(np.column_stack([first, last])[::-1].ravel().tolist())
+            cropped = mask[tuple(map(slice, first, last + 1))].astype(np.uint8)
+            labelmap.GetPointData().SetScalars(numpy_support.numpy_to_vtk(cropped.ravel(), deep=True))
+        segment = slicer.vtkSegment()
+        segment.SetName(name)
+        segment.AddRepresentation("Binary labelmap", labelmap)
+        node.GetSegmentation().AddSegment(segment)
+    if shared_layers:
+        node.GetSegmentation().CollapseBinaryLabelmaps(False)
+    assert storage_for(scene, slicer.vtkMRMLSegmentationStorageNode, path).WriteData(node)
+
+
+def on_grid_of(image, labels):
+    return labels_on(Volume.of(image).grid, Volume.of(labels))
+
+
+@pytest.mark.parametrize("shared_layers", [False, True])
+def test_segments_are_found_by_name_in_any_order_case_and_layer(scene, case, shared_layers):
+    strokes = voxels(case.strokes)
+    strokes[2, 4, 6:9] = 3
+    finished = np.zeros_like(strokes, bool)
+    finished[9:11, 20:23, 25:28] = True
+    masks = {
+        "BACKGROUND": strokes == 2,
+        "Result": voxels(case.truth) > 0,
+        "Gefäß": strokes == 3,
+        "Unused": strokes == 9,
+        "Lesion 1": finished,
+        " lesion": strokes == 1,
+    }
+    save_segments(scene, "a.seg.nrrd", case.image, masks, shared_layers)
+    stored = sitk.ReadImage("a.seg.nrrd")
+    assert stored.GetNumberOfComponentsPerPixel() > 1
+    assert stored.GetNumberOfPixels() < case.image.GetNumberOfPixels()
+    read = read_strokes("a.seg.nrrd")
+    np.testing.assert_array_equal(on_grid_of(case.image, read.labels), strokes)
+    assert read.tissues == {3: "Gefäß"}
+
+
+def test_segments_with_other_names_are_asked_about_and_can_be_chosen(scene, case):
+    strokes = voxels(case.strokes)
+    save_segments(scene, "a.seg.nrrd", case.image, {"Segment_1": strokes == 2, "Tumor": strokes == 1}, True)
+    with pytest.raises(InputError, match="'Segment_1', 'Tumor' but no 'Lesion'"):
+        read_strokes("a.seg.nrrd")
+    read = read_strokes("a.seg.nrrd", lesion=["tumor"], background=["segment_1"])
+    np.testing.assert_array_equal(on_grid_of(case.image, read.labels), strokes)
+    mask = read_mask("a.seg.nrrd")
+    np.testing.assert_array_equal(on_grid_of(case.image, mask), strokes > 0)
+
+
+def test_a_segmentation_with_nothing_painted_is_refused(scene, case, refusal):
+    sitk.WriteImage(case.image, "image.nrrd")
+    save_segments(scene, "a.seg.nrrd", case.image, {"Lesion": np.zeros((1, 1, 1))})
+    assert "neither lesion strokes" in refusal("segment", "image.nrrd", "--seeds", "a.seg.nrrd", "-o", "out.nrrd")
+
+
+@pytest.mark.parametrize(
+    "system", [slicer.vtkMRMLStorageNode.CoordinateSystemLPS, slicer.vtkMRMLStorageNode.CoordinateSystemRAS]
+)
+def test_a_rotated_box_holds_the_voxels_that_slicer_says_it_does(scene, case, system):
+    box, turn = scene.AddNode(slicer.vtkMRMLMarkupsROINode()), vtk.vtkTransform()
+    box.SetCenter(0, 0, 0)
+    box.SetSize(21, 9, 13)
+    turn.Translate(23.2, -23.1, 112.3)
+    turn.RotateWXYZ(40, 1, 2, 3)
+    box.ApplyTransform(turn)
+    storage = storage_for(scene, slicer.vtkMRMLMarkupsROIJsonStorageNode, "a.mrk.json")
+    storage.SetCoordinateSystem(system)
+    assert storage.WriteData(box)
+    grid = Volume.of(case.image).grid
+    points = grid.world_points(list(np.ndindex(grid.shape))) * TO_RAS
+    expected = np.reshape([box.IsPointInROIWorld(point) for point in points], grid.shape)
+    assert expected.sum() == pytest.approx(21 * 9 * 13 / 2, rel=0.05)
+    np.testing.assert_array_equal(on_grid_of(case.image, read_mask("a.mrk.json")), expected)
+
+
+@pytest.mark.parametrize("slices", [slice(None), slice(6, 7)])
+def test_slicer_opens_a_result_with_its_names_colours_and_position(scene, case, cli, slices):
+    image, strokes = case.image[:, :, slices], voxels(case.strokes)
+    strokes[6, 3] *= 2
+    sitk.WriteImage(image, "image.nrrd")
+    save_segments(
+        scene, "a.seg.nrrd", case.image, {"Lesion": strokes == 1, "Background": strokes == 2, "Gefäß": strokes == 4}
+    )
+    cli("segment", "image.nrrd", "--seeds", "a.seg.nrrd", "-o", "out.seg.nrrd", "--labels", "labels.nrrd")
+    node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
+    assert storage_for(scene, slicer.vtkMRMLSegmentationStorageNode, "out.seg.nrrd").ReadData(node)
+    segmentation = node.GetSegmentation()
+    lesion, tissue = map(segmentation.GetSegment, segmentation.GetSegmentIDs())
+    assert (lesion.GetName(), tissue.GetName()) == ("Lesion", "Gefäß")
+    assert lesion.GetColor() == pytest.approx((0.9, 0.25, 0.2))
+    assert tissue.GetColor() == pytest.approx((0.34, 0.71, 0.91))
+    assert "SCT^52988006^Lesion" in lesion.GetTerminology()
+    labels = Volume.of(sitk.ReadImage("labels.nrrd"))
+    for segment, label in ((lesion, 1), (tissue, 3)):
+        labelmap, to_world = segment.GetRepresentation("Binary labelmap"), vtk.vtkMatrix4x4()
+        labelmap.GetImageToWorldMatrix(to_world)
+        values = numpy_support.vtk_to_numpy(labelmap.GetPointData().GetScalars()).reshape(
+            labelmap.GetDimensions()[::-1]
+        )
+        indices = np.argwhere(values == segment.GetLabelValue())[:, ::-1] + labelmap.GetExtent()[::2]
+        points = np.array([to_world.MultiplyPoint([*index, 1])[:3] for index in indices])
+        np.testing.assert_allclose(points * TO_RAS, labels.grid.world_points(np.argwhere(labels.array == label)))
+    np.testing.assert_array_equal(voxels(read_mask("out.seg.nrrd")), labels.array == 1)
