@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .errors import CancelledError as CancelledError
     from .errors import InputError as InputError
     from .evaluate.measures import score as score
+    from .evaluate.study import compare as compare
     from .features.texture import texture_features as texture_features
     from .learn.impst import ImpstClassifier as ImpstClassifier
     from .models.case import Case as Case
@@ -32,6 +33,7 @@ _MODULE_OF = {
     "Result": "result",
     "Segmenter": "segmenter",
     "Settings": "settings",
+    "compare": "evaluate.study",
     "load_model": "models.model",
     "score": "evaluate.measures",
     "segment": "segmenter",

@@ -15,6 +15,8 @@ VERBS = {
     "train": "learn a model from some cases",
     "apply": "segment a lesion from a model and a box",
     "batch": "segment a whole cohort",
+    "evaluate": "measure a result against the truth",
+    "compare": "score several methods on a cohort, and write a report",
 }
 _INTERRUPTED = 130
 

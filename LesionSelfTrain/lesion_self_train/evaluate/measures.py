@@ -74,8 +74,7 @@ def score(
 
 
 def score_pair(pair: Pair, probability: Image | None = None, tolerance: float = TOLERANCE) -> Scores:
-    if not tolerance >= 0:
-        raise InputError(f"The tolerance cannot be {tolerance}; give a distance of 0 mm or more.")
+    check_tolerance(tolerance)
     found, real, both, voxels = (
         int(np.count_nonzero(mask)) for mask in (pair.found, pair.truth, pair.found & pair.truth, pair.inside)
     )
@@ -106,6 +105,11 @@ def score_pair(pair: Pair, probability: Image | None = None, tolerance: float = 
         false_lesions=findings - true_findings,
         roc=roc,
     )
+
+
+def check_tolerance(tolerance: float) -> None:
+    if not tolerance >= 0:
+        raise InputError(f"The tolerance cannot be {tolerance}; give a distance of 0 mm or more.")
 
 
 def _share(right: int, possible: int) -> float:

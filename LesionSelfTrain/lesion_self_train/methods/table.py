@@ -1,9 +1,12 @@
 """The table of methods. It names their modules without importing them, so reading it is free."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from importlib import import_module
 from typing import Any
+
+from ..errors import InputError
 
 
 class Needs(Enum):
@@ -58,7 +61,7 @@ METHODS = {
     for method in (
         Method(
             "impst",
-            "default",
+            "impst",
             "Self-training with a geodesic second opinion",
             Needs.STROKES,
             "impst:estimate",
@@ -70,7 +73,7 @@ METHODS = {
         _paper("bayes", "A Bayes classifier on texture", "comparisons:bayes", saves_model=True),
         _paper("knn", "10 nearest neighbours on texture", "comparisons:knn", saves_model=False),
         _paper("svm", "A support vector machine on texture", "comparisons:svm", saves_model=False),
-        Method("fuzzy-c-means", "paper", "Two fuzzy clusters of texture", Needs.BOX, "comparisons:fuzzy_c_means"),
+        Method("fuzzy-c-means", "paper", "Two fuzzy clusters of intensity", Needs.BOX, "comparisons:fuzzy_c_means"),
         Method("texture-svm", "ms", "Texture, an SVM and false-positive removal", Needs.STROKES, "ms:texture_svm"),
         Method("em", "ms", "Expectation maximisation of a tissue mixture", Needs.STROKES, "ms:em"),
         Method("fuzzy-connectedness", "ms", "The strongest path to a stroke", Needs.STROKES, "ms:fuzzy_connectedness"),
@@ -84,3 +87,15 @@ METHODS = {
         Method("gabor-svm", "skin", "Gabor and co-occurrence texture with an SVM", Needs.STROKES, "skin:gabor_svm"),
     )
 }
+
+
+def methods_named(names: Iterable[str]) -> list[Method]:
+    """The methods with these names, or of these families, each once; "all" is every one."""
+    chosen: dict[str, Method] = {}
+    for name in names:
+        members = {key: method for key, method in METHODS.items() if name in (key, method.family, "all")}
+        if not members:
+            known = dict.fromkeys([*METHODS, *(method.family for method in METHODS.values()), "all"])
+            raise InputError(f"There is no method or family {name!r}; choose from {', '.join(known)}.")
+        chosen |= members
+    return list(chosen.values())

@@ -14,3 +14,4 @@ class Case:
     seeds: Image | None = None
     roi: Image | None = None
     truth: Image | None = None
+    name: str = ""  # for messages

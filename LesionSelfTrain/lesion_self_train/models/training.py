@@ -68,17 +68,17 @@ class _Intake:
 
     def labelled(self, cases: Iterable[Case]) -> Iterator[Example]:
         for number, case in enumerate(cases, start=1):
-            yield self._example(case, f"Case {number}", labelled=True)
+            yield self._example(case, f"Case {case.name or number}", labelled=True)
         if not self.taken:
             raise InputError("There is no case to train on; give one with strokes or with its truth.")
 
     def unlabelled(self, cases: Iterable[Case]) -> Iterator[Example]:
         for number, case in enumerate(cases, start=1):
-            yield self._example(case, f"Unlabelled case {number}", labelled=False)
+            yield self._example(case, f"Unlabelled case {case.name or number}", labelled=False)
 
     def _example(self, case: Case, name: str, labelled: bool) -> Example:
         self.taken += 1
-        self.report(0, f"Preparing {name.lower()}")
+        self.report(0, "Preparing the cases")
         try:
             example = _labelled(case, self.settings) if labelled else _unlabelled(case, self.settings)
         except InputError as error:

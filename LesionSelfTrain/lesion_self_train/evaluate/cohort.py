@@ -1,0 +1,77 @@
+"""The cases of a study, read one at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..models.case import Case
+from ..prepare.inputs import channels_of
+from ..progress import Progress
+from .pair import Pair
+
+Source = Case | Callable[[], Case]
+
+
+@dataclass(frozen=True)
+class Member:
+    """What is known of a case without holding its images. The counts are within its box."""
+
+    source: Source
+    channels: int
+    boxed: bool
+    lesion_voxels: int
+    background_voxels: int
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The usable cases by name, and what is wrong with each of the others."""
+
+    members: Mapping[str, Member]
+    problems: Mapping[str, str]
+
+    @classmethod
+    def surveyed(cls, sources: Mapping[str, Source], progress: Progress) -> Cohort:
+        members, problems = {}, {}
+        for done, (name, source) in enumerate(sources.items()):
+            progress(done / len(sources), "Checking the cases")
+            try:
+                members[name] = _member(source)
+            except InputError as error:
+                problems[name] = str(error)
+        if not members:
+            raise InputError(next(iter(problems.values()), "There is no case to compare on; give at least one."))
+        return cls(members, problems)
+
+    @property
+    def shared_channels(self) -> int:
+        return min(member.channels for member in self.members.values())
+
+    def case(self, name: str) -> Case:
+        return replace(_read(self.members[name].source), name=name)
+
+    def for_models(self, case: Case) -> Case:
+        """A model takes the same channels from every case, so only the first few, which all have."""
+        return replace(case, images=channels_of(case.images)[: self.shared_channels])
+
+
+def truth_pair(case: Case) -> Pair:
+    """The truth beside itself, which lays it out in the box."""
+    if case.truth is None:
+        raise InputError("The case has no truth to be scored against; add its reference mask.")
+    return Pair.of(case.truth, case.truth, case.roi)
+
+
+def _read(source: Source) -> Case:
+    return source if isinstance(source, Case) else source()
+
+
+def _member(source: Source) -> Member:
+    case = _read(source)
+    pair = truth_pair(case)
+    lesion, inside = int(np.count_nonzero(pair.truth)), int(np.count_nonzero(pair.inside))
+    return Member(source, len(channels_of(case.images)), case.roi is not None, lesion, inside - lesion)

@@ -1,0 +1,104 @@
+"""Which cases a method learns from, and which it is scored on. The two never meet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from ..errors import InputError
+from ..labels import BACKGROUND, LESION
+from ..methods.table import Method, Needs
+from ..models.case import Case
+from ..models.model import Model
+from ..models.training import train
+from ..settings import Settings
+from ..volume import Volume
+from .cohort import Cohort, truth_pair
+
+LABELLED_PIXELS = 60  # of each class
+UNLABELLED_CASES = 3
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One method on the cases in `tested`. If it learns from others, `model(max_rounds)` trains it, once."""
+
+    method: Method
+    tested: Collection[str]
+    split: int | None = None
+    model: Callable[[int], Model] | None = None
+
+
+def cross_validation(cohort: Cohort, methods: Sequence[Method], folds: int, seed: int, base: Settings) -> list[Trial]:
+    """Methods that need labelled cases learn from the other folds; the rest need no training."""
+    names = np.random.default_rng(seed).permutation(np.array(list(cohort.members), object)).tolist()
+    outlined = [name for name in names if cohort.members[name].lesion_voxels]
+    trials = []
+    for method in methods:
+        if method.needs is not Needs.CASES:
+            trials.append(Trial(method, names))
+            continue
+        if len(outlined) < 2:
+            raise InputError(f"{method.name} is never scored on a case that it learnt from; give two or more cases.")
+        for fold in range(min(folds, len(names))):
+            tested = names[fold::folds]
+            taught = [name for name in outlined if name not in tested]
+            model = partial(_trained, method, base, partial(_cases, cohort, taught), list)
+            trials.append(Trial(method, tested, fold + 1, cache(model)))
+    return trials
+
+
+def paper_protocol(cohort: Cohort, methods: Sequence[Method], splits: int, seed: int, base: Settings) -> list[Trial]:
+    """In each split, pixels of one case are labelled, three more cases are the pool, and the others are tested."""
+    for method in methods:
+        if method.needs is Needs.CASES or (method.needs is Needs.STROKES and not method.learner):
+            raise InputError(f"{method.name} cannot learn from one image's pixels; leave it out of the protocol.")
+    boxed = [name for name, member in cohort.members.items() if member.boxed]
+    large = [
+        name
+        for name in boxed
+        if min(cohort.members[name].lesion_voxels, cohort.members[name].background_voxels) >= LABELLED_PIXELS
+    ]
+    if len(boxed) < UNLABELLED_CASES + 2 or not large:
+        raise InputError(
+            f"The paper's protocol needs {UNLABELLED_CASES + 2} cases with a box, one of them with "
+            f"{LABELLED_PIXELS} pixels of lesion and of background; add cases."
+        )
+    trials = []
+    for split in range(1, splits + 1):
+        random = np.random.default_rng([seed, split])
+        labelled = large[random.integers(len(large))]
+        others = random.permutation(np.array([name for name in boxed if name != labelled], object)).tolist()
+        pool, tested = others[:UNLABELLED_CASES], others[UNLABELLED_CASES:]
+        pixels = partial(_labelled_pixels, cohort, labelled, int(random.integers(2**32)))
+        for method in methods:
+            model = partial(_trained, method, base, pixels, partial(_cases, cohort, pool))
+            trials.append(Trial(method, tested, split, cache(model) if method.learner else None))
+    return trials
+
+
+def _trained(
+    method: Method,
+    base: Settings,
+    labelled: Callable[[], Iterable[Case]],
+    unlabelled: Callable[[], Iterable[Case]],
+    max_rounds: int,
+) -> Model:
+    return train(labelled(), unlabelled(), **vars(replace(base, method=method.name, max_rounds=max_rounds)))
+
+
+def _cases(cohort: Cohort, names: Sequence[str]) -> Iterator[Case]:
+    return (cohort.for_models(cohort.case(name)) for name in names)
+
+
+def _labelled_pixels(cohort: Cohort, name: str, seed: int) -> Iterator[Case]:
+    """The case, with random pixels of its truth in place of its strokes."""
+    (case,) = _cases(cohort, [name])
+    pair, random = truth_pair(case), np.random.default_rng(seed)
+    seeds = np.zeros(pair.grid.shape, np.uint8)
+    for label, mask in ((LESION, pair.truth), (BACKGROUND, pair.inside & ~pair.truth)):
+        seeds.flat[random.choice(np.flatnonzero(mask), LABELLED_PIXELS, replace=False)] = label
+    yield replace(case, seeds=Volume(seeds, pair.grid), truth=None)

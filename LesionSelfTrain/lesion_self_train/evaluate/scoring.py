@@ -1,0 +1,85 @@
+"""Run a study's trials on one case."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import takewhile
+
+import numpy as np
+
+from ..errors import InputError
+from ..models.case import Case
+from ..prepare.inputs import channels_of
+from ..prepare.resample import values_on
+from ..result import Result
+from ..segmenter import Segmenter
+from ..settings import Settings
+from ..volume import Volume
+from .cohort import Cohort
+from .measures import score_pair
+from .pair import Pair
+from .plans import Trial
+from .records import CHECKPOINTS, FALSE_POSITIVE_RATES, Picture, Record
+
+_PICTURE_WIDTH = 256
+
+
+class CaseScorer:
+    """Methods share the case's prepared region, so its features are computed once.
+
+    As in the paper, `as_published` withholds the strokes and scores each voxel's label, with no clean-up.
+    """
+
+    def __init__(self, cohort: Cohort, name: str, settings: Settings, tolerance: float, as_published: bool) -> None:
+        self._case = case = cohort.case(name)
+        self._settings, self._tolerance, self._as_published = settings, tolerance, as_published
+
+        @cache
+        def segmenter(for_models: bool, max_rounds: int) -> Segmenter:
+            images = (cohort.for_models(case) if for_models else case).images
+            return Segmenter(images, case.roi, replace(settings, max_rounds=max_rounds))
+
+        self._segmenter = segmenter
+
+    def record(self, trial: Trial, traced: bool, pictured: bool) -> Record:
+        blank = Record(self._case.name, trial.method.name, trial.split)
+        try:
+            result = self._result(trial, self._settings.max_rounds)
+            pair = self._pair(result)
+            scores = score_pair(pair, result.region_probability, self._tolerance)
+            errors = self._errors(trial, result) if traced else ()
+        except InputError as error:
+            return replace(blank, problem=str(error))
+        return replace(
+            blank,
+            measures=scores.as_dict(),
+            roc=scores.roc.at(FALSE_POSITIVE_RATES) if scores.roc else None,
+            errors=errors,
+            picture=_picture(self._case, pair) if pictured else None,
+        )
+
+    def _result(self, trial: Trial, max_rounds: int) -> Result:
+        if trial.model is None and not self._as_published:
+            return self._segmenter(False, max_rounds).segment(self._case.seeds, estimator=trial.method.load())
+        estimator = trial.model(max_rounds).estimator if trial.model else trial.method.load()
+        return self._segmenter(True, self._settings.max_rounds).segment(None, estimator=estimator)
+
+    def _pair(self, result: Result) -> Pair:
+        labelled = Volume(result.region_probability.array > 0.5, result.region_grid)
+        return Pair.of(labelled if self._as_published else result.region_mask, self._case.truth, self._case.roi)
+
+    def _errors(self, trial: Trial, final: Result) -> list[float]:
+        """Stopping the training early, rather than looking into it, serves every method alike."""
+        rounds = trial.model(self._settings.max_rounds).rounds if trial.model else final.rounds
+        if not rounds:
+            return []
+        early = [self._result(trial, stop) for stop in takewhile(lambda stop: stop < len(rounds) - 1, CHECKPOINTS)]
+        return [float(np.mean((pair.found != pair.truth)[pair.inside])) for pair in map(self._pair, [*early, final])]
+
+
+def _picture(case: Case, pair: Pair) -> Picture:
+    fullest = int(pair.truth.sum(axis=(1, 2)).argmax())
+    overlay = pair.overlay().cropped((slice(fullest, fullest + 1), *pair.grid.box[1:]))
+    image = values_on(overlay.grid, channels_of(case.images)[0])
+    step = -(-max(overlay.grid.shape) // _PICTURE_WIDTH)
+    _, rows, columns = overlay.grid.spacing
+    return Picture(image[0, ::step, ::step].copy(), overlay.array[0, ::step, ::step].copy(), (rows, columns))
