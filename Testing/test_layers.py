@@ -12,7 +12,7 @@ SOURCE = Path(__file__).parents[1] / "LesionSelfTrain"
 
 BUNDLED = {"numpy", "scipy", "SimpleITK"}
 ENGINE = {"engine", *BUNDLED, "sklearn", "skimage", "joblib", "threadpoolctl"}  # scikit-learn brings the last two
-FILES = {"files", *ENGINE, "PIL"}
+FILES = {"files", *ENGINE, "PIL", "pydicom"}
 SCENE = {"scene", "engine", *BUNDLED, "slicer", "vtk", "vtkmodules"}
 SLICER_APPLICATION = {"qt", "ctk", "packaging", "SampleData", "SegmentEditorEffects"}
 MAY_IMPORT = {

@@ -57,7 +57,7 @@ def test_a_manifest_as_users_save_it(study, form):
 
 
 def test_further_images_and_choices_for_one_case(study):
-    (case,) = listed(study, "image,image_t2,series,lesion\nb/image.nrrd,b/truth.nrrd,4,Tumor\n")
+    (case,) = listed(study, "image,image_t2,series,lesion,Lesion_segment\nb/image.nrrd,b/truth.nrrd,4,2,Tumor\n")
     images = (study / "b/image.nrrd", study / "b/truth.nrrd")
     assert case == CaseFiles("b_image", images, series=("4",), lesion=("Tumor",))
 
@@ -100,23 +100,24 @@ def test_any_manifest_gives_cases_or_messages(study, pieces):
 
 
 def test_a_folder_of_cases(tmp_path):
-    names = [
-        "image_10.nii",
-        "Image.nii.gz",
-        "image.json",
-        "image_2.nii",
-        "Segmentation.seg.nrrd",
-        "R.mrk.json",
-        "._R.mrk.json",
-    ]
-    for path in [*(f"p10/{name}" for name in names), "p2/image.png", "p2/strokes-a.png", "p2/strokes-b.png"]:
-        Path(path).parent.mkdir(exist_ok=True)
-        Path(path).touch()
-    unclear, clear = list_cases(tmp_path)
-    assert [path.name for path in clear.images] == ["Image.nii.gz", "image_2.nii", "image_10.nii"]
-    assert (clear.name, clear.seeds.name, clear.roi.name) == ("p10", "Segmentation.seg.nrrd", "R.mrk.json")
-    assert "strokes-a.png and strokes-b.png; choose one with --strokes" in unclear.problem
+    scans = ["Image.nii.gz", "image_2.nii", "image_10.nii"]
+    strays = ["image.json", "image-label.nrrd", "Image lesions.seg.nrrd", "._R.mrk.json", "notes.txt"]
+    folders = {
+        "p2": ["image.png", "strokes-a.png", "strokes-b.png"],
+        "p3": ["image.nrrd", "Segmentation.seg.nrrd"],
+        "p10": [*scans, *strays, "Image strokes.seg.nrrd", "R.mrk.json"],
+    }
+    for folder, names in folders.items():
+        Path(folder).mkdir()
+        for name in names:
+            Path(folder, name).touch()
+    two_sets, unnamed, clear = list_cases(tmp_path)
+    assert [path.name for path in clear.images] == scans
+    assert (clear.name, clear.seeds.name, clear.roi.name) == ("p10", "Image strokes.seg.nrrd", "R.mrk.json")
+    assert "strokes-a.png and strokes-b.png; choose one with --strokes" in two_sets.problem
+    assert "add --strokes 'Segmentation'" in unnamed.problem
     assert list_cases(tmp_path, strokes="b")[0].seeds.name == "strokes-b.png"
+    assert list_cases(tmp_path, strokes="Segmentation")[1].seeds.name == "Segmentation.seg.nrrd"
 
 
 def test_text_stays_text_in_a_spreadsheet():

@@ -7,7 +7,7 @@ import numpy as np
 import pydicom
 import pytest
 import SimpleITK as sitk
-from pydicom.uid import MRImageStorage, generate_uid
+from pydicom.uid import EnhancedMRImageStorage, MRImageStorage, generate_uid
 
 from lesion_self_train.errors import InputError
 from lesion_self_train.files.images import read_images
@@ -15,6 +15,12 @@ from lesion_self_train.files.images import read_images
 PATIENT = {"PatientName": "Secretname^Anna", "PatientID": "SECRETID42", "PatientBirthDate": "19610203"}
 
 voxels = sitk.GetArrayFromImage
+
+
+def item(**tags):
+    dataset = pydicom.Dataset()
+    dataset.update(tags)
+    return dataset
 
 
 def write_series(folder, phases, number=3, description="T1 dynamic", tilt=0):
@@ -25,8 +31,7 @@ def write_series(folder, phases, number=3, description="T1 dynamic", tilt=0):
         for index, pixels in enumerate(voxels(phase)):
             x, y, z = phase.TransformIndexToPhysicalPoint((0, 0, index))
             scale = 1 + index % 2
-            dataset = pydicom.Dataset()
-            dataset.update(PATIENT)
+            dataset = item(**PATIENT)
             dataset.SOPClassUID, dataset.Modality = MRImageStorage, "MR"
             dataset.SeriesInstanceUID, dataset.SeriesNumber, dataset.SeriesDescription = uid, number, description
             dataset.AcquisitionTime, dataset.InstanceNumber = f"{9 + time:02}0000.25", 99 - index
@@ -49,6 +54,41 @@ def test_a_dynamic_series_becomes_its_phases_in_time_order(case):
     assert {(image.GetOrigin(), image.GetSpacing()) for image in images} == {((-40, 10, 100), (1, 1, 2))}
 
 
+def test_a_multi_frame_file_becomes_its_phases(case):
+    phases = np.array([voxels(case.image // 3), voxels(case.image)], np.uint16)
+    order = [(time, index) for index in reversed(range(12)) for time in (1, 0)]
+    dataset = item(SOPClassUID=EnhancedMRImageStorage, SeriesInstanceUID="1.2", SeriesNumber=1, Modality="MR")
+    dataset.SharedFunctionalGroupsSequence = [
+        item(
+            PlaneOrientationSequence=[item(ImageOrientationPatient=[0, 1, 0, 0, 0, -1])],
+            PixelMeasuresSequence=[item(PixelSpacing=[0.5, 0.75], SliceThickness=2)],
+        )
+    ]
+    dataset.PerFrameFunctionalGroupsSequence = [
+        item(
+            PlanePositionSequence=[item(ImagePositionPatient=[30 - 2 * index, 10, 100])],
+            FrameContentSequence=[item(TemporalPositionIndex=time + 1)],
+        )
+        for time, index in order
+    ]
+    dataset.set_pixel_data(np.array([phases[frame] for frame in order]), "MONOCHROME2", 16)
+    dataset.save_as("IM_0001", enforce_file_format=True)
+    images = read_images(["IM_0001"])
+    np.testing.assert_array_equal([voxels(image) for image in images], phases)
+    assert images[1].TransformIndexToPhysicalPoint((4, 2, 3)) == pytest.approx((24, 13, 99))
+
+
+def test_the_views_of_a_mammogram_are_not_taken_for_phases(case):
+    paths = write_series("dicom", [case.image[:, :, 5:7]])
+    for path in paths:
+        dataset = pydicom.dcmread(path)
+        del dataset.ImagePositionPatient
+        dataset.save_as(path)
+    with pytest.raises(InputError, match="separate views"):
+        read_images(["dicom"])
+    np.testing.assert_array_equal(voxels(*read_images(paths[:1])), voxels(case.image)[5:6])
+
+
 def test_a_tilted_gantry_keeps_every_slice_in_its_place(case):
     write_series("dicom", [case.image], tilt=0.5)
     (image,) = read_images(["dicom"])
@@ -59,9 +99,9 @@ def test_several_series_are_named_and_one_can_be_chosen(refusal, case):
     write_series("dicom", [case.image], 3, "T1 post")
     write_series("dicom", [case.image // 2], 12, "T2")
     message = refusal("segment", "dicom", "-o", "out.nrrd")
-    assert "3 ('T1 post', 12 files), 12 ('T2', 12 files); choose with --series" in message
+    assert "3 ('T1 post', 12 images), 12 ('T2', 12 images); choose with --series" in message
     assert "no series '4'" in refusal("segment", "dicom", "--series", 4, "-o", "out.nrrd")
-    chosen = read_images(["dicom"], series=["12", "t1 POST"])
+    chosen = read_images(["dicom"], series=["12.0", "t1 POST"])
     np.testing.assert_array_equal([voxels(image) for image in chosen], [voxels(case.image // 2), voxels(case.image)])
 
 

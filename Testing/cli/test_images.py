@@ -2,7 +2,6 @@
 
 import gzip
 import struct
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +94,7 @@ def test_a_picture_mask_of_another_size_is_refused(case):
 
 @pytest.mark.parametrize("name", ["a.nrrd", "a.nii", "a.nii.gz", "a.mha", "a.tif", "a.png", "a.jpg"])
 @pytest.mark.parametrize("part", [0, 0.55, 0.9])
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 def test_a_truncated_file_is_refused_by_name(refusal, case, name, part):
     sitk.WriteImage(case.image[:, :, 6] if name.endswith(("png", "jpg")) else case.image, name)
     data = Path(name).read_bytes()
@@ -114,17 +114,31 @@ def test_an_oversized_file_is_refused_from_its_header(refusal, case):
         assert "limit" in refusal("segment", name, "-o", "out.nrrd")
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_a_header_without_a_usable_geometry_names_the_cause(refusal, case):
+    sitk.WriteImage(case.image, "a.nii")
+    nifti = bytearray(Path("a.nii").read_bytes())
+    nifti[252:254], nifti[284:288] = struct.pack("<h", 0), struct.pack("<f", 0.2)  # no qform, and a sheared sform
+    Path("a.nii").write_bytes(nifti)
+    assert "sheared axes" in refusal("segment", "a.nii", "-o", "out.nrrd")
+    case.image.SetSpacing((1, 1e-30, 1))
+    sitk.WriteImage(case.image, "a.nrrd")
+    assert "no valid spacing" in refusal("segment", "a.nrrd", "-o", "out.nrrd")
+
+
+@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    name=st.sampled_from(["a.nrrd", "a.nii", "a.nii.gz", "a.mha", "a.png", "a.jpg", "a.tif"]),
+    name=st.sampled_from(["a.nrrd", "a.nii", "a.nii.gz", "a.mha", "a.png", "a.jpg", "a.tif", "a.dcm"]),
     damage=st.dictionaries(st.integers(0, 360), st.integers(0, 255), min_size=1, max_size=4),
 )
 @pytest.mark.filterwarnings("ignore")
-def test_a_damaged_header_gives_an_image_or_a_message(case, name, damage):
-    sitk.WriteImage(case.image[:, :, 6], name)
+def test_a_damaged_header_gives_a_result_or_a_message(cli, case, name, damage):
+    for image, path in ((case.image, name), (case.strokes, "strokes.png")):
+        sitk.WriteImage(image[:, :, 6], path)
     data = bytearray(Path(name).read_bytes())
     for place, value in damage.items():
         data[place % len(data)] = value
     Path(name).write_bytes(data)
-    with suppress(InputError):
-        assert read_images([name])[0].GetNumberOfPixels() > 0
+    done = cli("segment", name, "--seeds", "strokes.png", "-o", "out.seg.nrrd", "--probability", "p.nrrd")
+    assert done.err.count("\n") == done.code
+    assert done.code or np.isfinite(voxels(sitk.ReadImage("p.nrrd"))).all()
+    assert "nan" not in done.out

@@ -75,7 +75,9 @@ def test_segments_are_found_by_name_in_any_order_case_and_layer(scene, case, sha
     stored = sitk.ReadImage("a.seg.nrrd")
     assert stored.GetNumberOfComponentsPerPixel() > 1
     assert stored.GetNumberOfPixels() < case.image.GetNumberOfPixels()
-    read = read_strokes("a.seg.nrrd")
+    with pytest.raises(InputError, match="say with --lesion which are strokes"):
+        read_strokes("a.seg.nrrd")
+    read = read_strokes("a.seg.nrrd", lesion=["Lesion"])
     np.testing.assert_array_equal(on_grid_of(case.image, read.labels), strokes)
     assert read.tissues == {3: "Gefäß"}
 
@@ -131,9 +133,9 @@ def test_slicer_opens_a_result_with_its_names_colours_and_position(scene, case, 
     segmentation = node.GetSegmentation()
     lesion, tissue = map(segmentation.GetSegment, segmentation.GetSegmentIDs())
     assert (lesion.GetName(), tissue.GetName()) == ("Lesion", "Gefäß")
-    assert lesion.GetColor() == pytest.approx((0.9, 0.25, 0.2))
+    assert lesion.GetColor() == pytest.approx((0.4, 0.85, 0.45))
     assert tissue.GetColor() == pytest.approx((0.34, 0.71, 0.91))
-    assert "SCT^52988006^Lesion" in lesion.GetTerminology()
+    assert "SCT^4147007^Mass" in lesion.GetTerminology()
     labels = Volume.of(sitk.ReadImage("labels.nrrd"))
     for segment, label in ((lesion, 1), (tissue, 3)):
         labelmap, to_world = segment.GetRepresentation("Binary labelmap"), vtk.vtkMatrix4x4()

@@ -53,26 +53,35 @@ def _folders(root: Path, strokes: str | None, without: Collection[str]) -> list[
 
 
 def _entries(folder: Path, role: str) -> list[Path]:
+    return [entry for entry in _readable(folder) if _role(entry) == role]
+
+
+def _readable(folder: Path) -> list[Path]:
     visible = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
     readable = [entry for entry in visible if has_suffix(entry, *READABLE) or entry.is_dir()]
-    if role != "roi":
-        readable = [entry for entry in readable if not has_suffix(entry, MARKUPS)]  # a converter's notes on an image
-    found = [entry for entry in readable if (role_of(entry.name) or _role_by_suffix(entry)) == role]
-    return sorted(found, key=lambda entry: natural_order(bare_name(entry)))
+    return sorted(readable, key=lambda entry: natural_order(bare_name(entry)))
 
 
-def _role_by_suffix(entry: Path) -> str | None:
-    """Slicer's own names, such as Segmentation.seg.nrrd and R.mrk.json, say nothing of the role."""
-    return "roi" if has_suffix(entry, ".mrk.json") else "seeds" if has_suffix(entry, SEGMENTATION) else None
+def _role(entry: Path) -> str | None:
+    if has_suffix(entry, MARKUPS):  # Slicer calls a box R.mrk.json; any other JSON is a converter's notes
+        return "roi" if has_suffix(entry, ".mrk.json") or role_of(bare_name(entry)) == "roi" else None
+    role = role_of(bare_name(entry))
+    return None if role == "images" and has_suffix(entry, SEGMENTATION) else role
 
 
 def _chosen_strokes(folder: Path, name: str | None) -> Path | None:
     found = _entries(folder, "seeds")
     if name is not None:
         names = [folded(start + name) for start in ("", "strokes-", "strokes_", "seeds-", "seeds_")]
-        found = [entry for entry in found if folded(bare_name(entry)) in names]
+        found = [entry for entry in _readable(folder) if folded(bare_name(entry)) in names]
         if not found:
             raise InputError(f"{folder} holds no strokes-{name} file; add it, or choose other strokes.")
+    # Taking an outline for strokes, or going on without strokes that are there, would both give a wrong result.
+    unclear = [entry for entry in _readable(folder) if has_suffix(entry, SEGMENTATION) and not _role(entry)]
+    if unclear and not found:
+        raise InputError(
+            f"{unclear[0]} may hold the strokes; if so add --strokes {bare_name(unclear[0])!r}, or else move it away."
+        )
     return _only(found, "choose one with --strokes NAME")
 
 

@@ -7,7 +7,7 @@ import SimpleITK as sitk
 
 from ..errors import InputError
 from ..prepare.inputs import channels_of
-from .dicom import read_dicom
+from .dicom import is_dicom, read_dicom
 from .formats import is_picture
 from .itk import read_file
 from .pictures import laid_over, read_picture
@@ -25,7 +25,7 @@ def read_images(
     """
     images: list[sitk.Image] = []
     for path in map(Path, paths):
-        if path.is_dir():
+        if is_dicom(path):
             images += read_dicom(path, series)
         elif is_picture(path):
             images.append(laid_over(read_picture(path), images[0] if images else None, path))

@@ -9,12 +9,16 @@ from math import prod
 from pathlib import Path
 from threading import RLock
 
+import numpy as np
 import SimpleITK as sitk
 
 from ..errors import InputError
 from ..limits import MOST_IMAGE_VALUES
 from .formats import METAIMAGE, NIFTI, has_suffix
 
+SHORTEST, LONGEST = 1e-6, 1e9  # mm; lengths outside this range come from damage
+
+_FLATTEST = 0.01  # the volume that three unit axes span
 _STDERR = 2
 _redirecting = RLock()
 
@@ -26,6 +30,8 @@ def read_file(path: Path) -> sitk.Image:
         if has_suffix(path, *NIFTI):
             _read_last_byte(path, reader)
         image: sitk.Image = reader.Execute()
+    if not _is_placed(image):
+        raise InputError(f"{path} has no valid spacing, origin or direction; correct its header, or export it again.")
     return image
 
 
@@ -63,7 +69,9 @@ def reading(path: Path) -> Iterator[None]:
         raise
     except PermissionError:
         raise InputError(f"{path} may not be read; check its permissions.") from None
-    except (RuntimeError, OSError, EOFError, SyntaxError, TypeError, ValueError, zlib.error):
+    except (RuntimeError, OSError, EOFError, SyntaxError, TypeError, ValueError, zlib.error) as error:
+        if "orthonormal" in str(error):
+            raise InputError(f"{path} has sheared axes, which ITK refuses; resample it to square ones.") from None
         raise InputError(
             f"{path} is damaged, cut short or not an image; copy it again, or save it as NRRD or NIfTI."
         ) from None
@@ -80,6 +88,14 @@ def _native_messages_dropped() -> Iterator[None]:
         finally:
             os.dup2(stream, _STDERR)
             os.close(stream)
+
+
+def _is_placed(image: sitk.Image) -> bool:
+    spacing, direction = np.array(image.GetSpacing()[:3]), np.reshape(image.GetDirection(), (image.GetDimension(), -1))
+    in_range = (spacing > SHORTEST).all() and (
+        np.abs([*spacing, *image.GetOrigin()[:3], *direction.flat]) < LONGEST
+    ).all()
+    return bool(in_range and abs(np.linalg.det(direction)) > _FLATTEST)
 
 
 def _read_last_byte(path: Path, header: sitk.ImageFileReader) -> None:

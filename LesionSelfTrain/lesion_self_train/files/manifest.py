@@ -20,7 +20,8 @@ MOST_BYTES = 2**25
 _LATEST_HEADER = 100  # rows
 _NAME_COLUMN = re.compile(r"(case|patient|subject)([ _-]?(id|name))?|id|name")
 _MARKS = ("seeds", "roi", "truth")
-_CHOICES = ("series", "lesion", "background")
+# A plain "lesion" column is more often a count or a diagnosis than the name of a segment.
+_CHOICES = ("series", "lesion segment", "background segment")
 
 Row = tuple[int, list[str]]
 """A line number, and the cells that end on it."""
@@ -61,7 +62,8 @@ def _field(title: str) -> str | None:
         return None
     if _NAME_COLUMN.fullmatch(folded(title)):
         return "name"
-    return folded(title) if folded(title) in _CHOICES else role_of(title)
+    words = re.sub("[_-]", " ", folded(title))
+    return words if words in _CHOICES else role_of(title)
 
 
 def _named_columns(cells: list[str]) -> int:

@@ -10,11 +10,10 @@ import SimpleITK as sitk
 from ..errors import InputError
 from ..grid import Grid
 from ..volume import Volume
-from .itk import check_exists
+from .itk import LONGEST, SHORTEST, check_exists
 
 _TO_LPS = {"LPS": (1, 1, 1), "RAS": (-1, -1, 1)}
 _MOST_BYTES = 2**24
-_THINNEST, _FARTHEST = 1e-6, 1e9  # mm
 
 
 def read_box(path: Path) -> sitk.Image:
@@ -25,7 +24,7 @@ def read_box(path: Path) -> sitk.Image:
         raise InputError(f"The coordinateSystem in {path} is {system!r}; it must be LPS or RAS.")
     size, centre = _numbers(box, "size", 3, path), _numbers(box, "center", 3, path)
     axes = _numbers(box, "orientation", 9, path).reshape(3, 3) if "orientation" in box else np.eye(3)
-    if size.min() < _THINNEST or not np.allclose(axes.T @ axes, np.eye(3), atol=0.02):
+    if size.min() < SHORTEST or not np.allclose(axes.T @ axes, np.eye(3), atol=0.02):
         raise InputError(f"The box in {path} has no volume or no valid orientation; place it again in Slicer.")
     to_world = np.eye(4)
     to_world[:3] = np.reshape(_TO_LPS[system], (3, 1)) * np.column_stack([(axes * size)[:, ::-1], centre])
@@ -57,6 +56,6 @@ def _numbers(box: dict[str, Any], key: str, count: int, path: Path) -> np.ndarra
         numbers = np.array(box.get(key), np.float64)
     except (TypeError, ValueError, OverflowError):
         raise problem from None
-    if numbers.shape != (count,) or not (np.abs(numbers) < _FARTHEST).all():
+    if numbers.shape != (count,) or not (np.abs(numbers) < LONGEST).all():
         raise problem
     return numbers

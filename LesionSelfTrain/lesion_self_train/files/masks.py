@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from ..volume import Volume
 from .formats import MARKUPS, has_suffix
 from .markups import read_box
-from .segments import BACKGROUND_NAME, LESION_NAME, named_segments, read_labels
+from .segments import BACKGROUND_NAME, named_segments, read_labels
 from .text import folded
 
 
@@ -24,7 +24,7 @@ def read_mask(path: Path | str, like: sitk.Image | None = None) -> sitk.Image:
     image = read_labels(path, like)
     volume = Volume.of(image)
     if segments := named_segments(image, path):
-        lesions = [segment for segment in segments if folded(segment.name).startswith(folded(LESION_NAME))]
+        lesions = [segment for segment in segments if segment.is_lesion]
         mask = np.zeros(volume.grid.shape, bool)
         for segment in lesions or segments:
             if folded(segment.name) != folded(BACKGROUND_NAME):

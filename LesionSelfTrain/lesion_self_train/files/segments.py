@@ -16,14 +16,15 @@ from ..volume import Labels, Mask, Volume
 from .formats import is_picture
 from .itk import header_text, read_file
 from .pictures import read_label_picture
+from .text import folded
 
 LESION_NAME, BACKGROUND_NAME = "Lesion", "Background"
 
-_LESION_COLOUR = "0.9 0.25 0.2"
-_TISSUE_COLOURS = ("0.34 0.71 0.91", "0.94 0.89 0.26", "0.8 0.47 0.65", "0 0.62 0.45", "0.9 0.62 0")
+_LESION_COLOUR = "0.4 0.85 0.45"
+_TISSUE_COLOURS = ("0.34 0.71 0.91", "0.94 0.89 0.26", "0.8 0.47 0.65", "0.9 0.62 0")
 _LESION_TERMINOLOGY = (
-    "TerminologyEntry:Segmentation category and type - DICOM master list"
-    "~SCT^49755003^Morphologically Altered Structure~SCT^52988006^Lesion~^^"
+    "TerminologyEntry:Segmentation category and type - 3D Slicer General Anatomy list"
+    "~SCT^49755003^Morphologically Altered Structure~SCT^4147007^Mass~^^"
     "~Anatomic codes - DICOM master list~^^~^^|"
 )
 
@@ -39,6 +40,11 @@ class Segment:
     @property
     def mask(self) -> Mask:
         return np.asarray(self.layer == self.value)
+
+    @property
+    def is_lesion(self) -> bool:
+        """Results are called "Lesion", "Lesion 1" and so on."""
+        return folded(self.name).startswith(folded(LESION_NAME))
 
 
 def read_labels(path: Path, like: sitk.Image | None) -> sitk.Image:

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..labels import BACKGROUND, LESION
 from ..volume import Volume
 from .segments import BACKGROUND_NAME, LESION_NAME, Segment, named_segments, read_labels
-from .text import folded
+from .text import same_name
 
 MOST_CLASSES = 16
 
@@ -48,7 +48,10 @@ def read_strokes(
         if len(others) > 1 or (backgrounds and not background):
             raise InputError(f"{path} holds {_listed(segments)} but no {usual[0]!r}; name the lesion's with --lesion.")
         lesions, others = others, []
-    tissues = _numbered([segment for segment in others if not _is_outline(segment, lesions)], bool(named))
+    others = [segment for segment in others if not _covers(segment, lesions)]
+    if not lesion and any(segment.is_lesion for segment in others):
+        raise InputError(f"{path} holds {_listed(segments)}; say with --lesion which are strokes and not outlines.")
+    tissues = _numbered([segment for segment in others if not segment.is_lesion], bool(named))
     _check_count(len(tissues) + 2, path)
     labels = np.zeros(volume.grid.shape, np.uint8)
     for label, chosen in (*((n, [each]) for n, each in tissues.items()), (BACKGROUND, backgrounds), (LESION, lesions)):
@@ -72,7 +75,7 @@ def _check_count(classes: int, path: Path) -> None:
 
 
 def _called(segments: list[Segment], name: str) -> list[Segment]:
-    return [segment for segment in segments if folded(segment.name) == folded(name)]
+    return [segment for segment in segments if same_name(segment.name, name)]
 
 
 def _chosen(segments: list[Segment], names: Sequence[str], path: Path) -> list[Segment]:
@@ -86,10 +89,9 @@ def _listed(segments: list[Segment]) -> str:
     return ", ".join(repr(segment.name) for segment in segments) or "a file in which something is painted"
 
 
-def _is_outline(segment: Segment, lesions: list[Segment]) -> bool:
+def _covers(segment: Segment, lesions: list[Segment]) -> bool:
     """An earlier result saved beside the strokes: as another class it would teach that lesions are not lesions."""
-    covers = any(2 * segment.mask[each.mask].sum() > each.mask.sum() for each in lesions)
-    return covers or folded(segment.name).startswith(folded(LESION_NAME))
+    return any(2 * segment.mask[each.mask].sum() > each.mask.sum() for each in lesions)
 
 
 def _numbered(tissues: list[Segment], named: bool) -> dict[int, Segment]:
