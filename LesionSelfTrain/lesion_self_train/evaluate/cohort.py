@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..models.case import Case
 from ..prepare.inputs import channels_of
 from ..progress import Progress
+from ..segmenter import Segmenter
 from .pair import Pair
 
 Source = Case | Callable[[], Case]
@@ -73,5 +74,7 @@ def _read(source: Source) -> Case:
 def _member(source: Source) -> Member:
     case = _read(source)
     pair = truth_pair(case)
+    # A case that cannot be prepared would otherwise fail every model that trains on it.
+    region, _ = Segmenter(case.images, case.roi).prepared(case.seeds if case.roi is None else None)
     lesion, inside = int(np.count_nonzero(pair.truth)), int(np.count_nonzero(pair.inside))
-    return Member(source, len(channels_of(case.images)), case.roi is not None, lesion, inside - lesion)
+    return Member(source, len(region.channels), case.roi is not None, lesion, inside - lesion)

@@ -31,5 +31,5 @@ def kernel_density(rows: Floats, members: NDArray[np.bool_]) -> NDArray[np.float
     bins = (rows * _BINS).astype(int).clip(0, _BINS - 1).T
     shares = np.zeros((_BINS,) * len(bins))
     np.add.at(shares, tuple(bins[:, members]), 1 / np.count_nonzero(members))
-    density = sum(weight * ndi.gaussian_filter(shares, width) for width, weight in _KERNELS)
+    density = np.sum([weight * ndi.gaussian_filter(shares, width) for width, weight in _KERNELS], axis=0)
     return np.asarray(density[tuple(bins)])

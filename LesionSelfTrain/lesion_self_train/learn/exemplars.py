@@ -22,8 +22,8 @@ def nearest_neighbours(samples: Samples) -> Classifier:
     return Classifier(scaling, lambda rows: trained.predict_proba(rows)[:, 1])
 
 
-def support_vector_machine(samples: Samples) -> Classifier:
-    scaling = Scaling.of(samples.rows)
+def support_vector_machine(samples: Samples, scaling: Scaling | None = None) -> Classifier:
+    scaling = scaling or Scaling.of(samples.rows)
     gamma = 1 / len(scaling.weight)
     trained = SVC(gamma=gamma, class_weight="balanced").fit(scaling(samples.rows), samples.labels)
     vectors, weights = trained.support_vectors_.astype(np.float32), trained.dual_coef_[0].astype(np.float32)

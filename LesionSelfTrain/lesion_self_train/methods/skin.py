@@ -9,7 +9,7 @@ from sklearn.preprocessing import minmax_scale
 from ..features.gabor import gabor_energies
 from ..features.intensities import denoised_rows
 from ..features.table import TextureTable
-from ..learn.classifier import Samples
+from ..learn.classifier import Samples, Scaling
 from ..learn.densities import kernel_density
 from ..learn.exemplars import support_vector_machine
 from ..learn.otsu import Contrast, otsu_thresholds
@@ -58,4 +58,6 @@ def gabor_svm(region: Region, marks: Marks, progress: Progress) -> Floats:
     maps = [*region.channels, *gabor_energies(region.channels.mean(axis=0)), *texture.T]
     rows = np.array([ndi.mean(each.ravel(), parts, np.arange(parts.max() + 1)) for each in maps], np.float32).T
     lesion, skin = (rows[parts[drawn(mask, _STROKE_VOXELS)]] for mask in (marks.lesion, marks.background))
-    return np.asarray(support_vector_machine(Samples.of_classes(lesion, skin))(rows)[parts])
+    # Strokes avoid the outline, so on their own scale every superpixel near it would be an outlier.
+    classifier = support_vector_machine(Samples.of_classes(lesion, skin), Scaling.of(rows))
+    return np.asarray(classifier(rows)[parts])
