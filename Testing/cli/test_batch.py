@@ -3,6 +3,7 @@
 import csv
 import os
 import shutil
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -15,7 +16,7 @@ from distributed import LocalCluster
 import lesion_self_train as lst
 from lesion_self_train.atomic import replacing
 from lesion_self_train.cli.main import main
-from lesion_self_train.cli.workers import finished, shared_cores, workers
+from lesion_self_train.cli.workers import Cores
 
 SERIAL = ("batch", "cases", "-o", "out", "--jobs", 1)
 CASES = 12
@@ -78,13 +79,6 @@ def test_a_change_behind_a_detached_header_is_noticed(cli, write_case, case):
         assert cli(*SERIAL).out.startswith("1 segmented")
 
 
-def test_a_corrected_segmentation_is_never_overwritten(cli, cases):
-    Path("out").mkdir()
-    shutil.copy("cases/a/truth.nrrd", "out/a.seg.nrrd")
-    assert "was edited" in cli(*SERIAL).err
-    assert Path("out/a.seg.nrrd").read_bytes() == Path("cases/a/truth.nrrd").read_bytes()
-
-
 def test_no_input_is_overwritten(refusal, cases):
     shutil.copy("cases/a/strokes.nrrd", "a.seg.nrrd")
     for manifest, row in (("list.csv", "a,cases/a/image.nrrd,a.seg.nrrd"), ("lesions.csv", "b,cases/b/image.nrrd,")):
@@ -135,13 +129,20 @@ def test_an_interrupted_write_leaves_the_old_file():
     [(0, 0, 100, (8, 1)), (0, 0, 3, (3, 2)), (2, 0, 100, (2, 4)), (0, 4, 100, (2, 4)), (0, 16, 100, (1, 16))],
 )
 def test_eight_cores_are_filled_and_not_oversubscribed(jobs, threads, count, expected):
-    assert shared_cores(8, jobs, threads, count) == expected
+    assert Cores.shared(8, jobs, threads, count) == Cores(*expected)
 
 
 def test_an_item_that_kills_its_worker_fails_alone():
-    with workers(jobs=2, threads=1, cases=3):
-        outcomes = dict(finished(lambda item: os._exit(1) if item == 1 else 10 * item, [0, 1, 2]))
-    assert outcomes == {0: 0, 1: None, 2: 20}
+    outcomes = Cores(jobs=2, threads=1).finished(lambda item: os._exit(1) if item == 1 else 10 * item, [0, 1, 2])
+    assert dict(outcomes) == {0: 0, 1: None, 2: 20}
+
+
+def test_a_scheduler_that_does_not_answer_gets_one_sentence(refusal, cases, monkeypatch):
+    monkeypatch.setattr("lesion_self_train.cli.workers.CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert f"cluster at {address} failed" in refusal("batch", "cases", "-o", "out", "--scheduler", address)
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,7 @@ from pydicom.uid import EnhancedMRImageStorage, MRImageStorage, generate_uid
 
 from lesion_self_train.errors import InputError
 from lesion_self_train.files.images import read_images
+from lesion_self_train.files.masks import read_mask
 
 PATIENT = {"PatientName": "Secretname^Anna", "PatientID": "SECRETID42", "PatientBirthDate": "19610203"}
 
@@ -87,6 +88,11 @@ def test_the_views_of_a_mammogram_are_not_taken_for_phases(case):
     with pytest.raises(InputError, match="separate views"):
         read_images(["dicom"])
     np.testing.assert_array_equal(voxels(*read_images(paths[:1])), voxels(case.image)[5:6])
+
+
+def test_a_mask_may_be_a_series_too(case, dice):
+    write_series("mask", [case.truth * 255])
+    assert dice(read_mask("mask"), case.truth) == 1
 
 
 def test_a_tilted_gantry_keeps_every_slice_in_its_place(case):

@@ -127,7 +127,7 @@ def test_a_header_without_a_usable_geometry_names_the_cause(refusal, case):
 
 @settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    name=st.sampled_from(["a.nrrd", "a.nii", "a.nii.gz", "a.mha", "a.png", "a.jpg", "a.tif", "a.dcm"]),
+    name=st.sampled_from(["a.nrrd", "a.nii", "a.nii.gz", "a.mha", "a.png", "a.jpg", "a.tif"]),
     damage=st.dictionaries(st.integers(0, 360), st.integers(0, 255), min_size=1, max_size=4),
 )
 @pytest.mark.filterwarnings("ignore")

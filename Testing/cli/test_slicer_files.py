@@ -10,6 +10,7 @@ import vtk
 from vtk.util import numpy_support
 
 from lesion_self_train.errors import InputError
+from lesion_self_train.files.images import read_images
 from lesion_self_train.files.masks import read_mask
 from lesion_self_train.files.strokes import read_strokes
 from lesion_self_train.prepare.resample import labels_on
@@ -147,3 +148,30 @@ def test_slicer_opens_a_result_with_its_names_colours_and_position(scene, case, 
         points = np.array([to_world.MultiplyPoint([*index, 1])[:3] for index in indices])
         np.testing.assert_allclose(points * TO_RAS, labels.grid.world_points(np.argwhere(labels.array == label)))
     np.testing.assert_array_equal(voxels(read_mask("out.seg.nrrd")), labels.array == 1)
+
+
+def test_a_batch_never_overwrites_a_result_that_slicer_saved_again(scene, cli, write_case):
+    write_case(Path("cases/a"))
+    cli("batch", "cases", "-o", "out")
+    node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
+    storage = storage_for(scene, slicer.vtkMRMLSegmentationStorageNode, "out/a.seg.nrrd")
+    assert storage.ReadData(node)
+    assert storage.WriteData(node)
+    corrected = Path("out/a.seg.nrrd").read_bytes()
+    assert "a.seg.nrrd was edited" in cli("batch", "cases", "-o", "out", "--no-fill-holes").err
+    assert Path("out/a.seg.nrrd").read_bytes() == corrected
+
+
+def test_a_sequence_gives_its_phases(scene, case):
+    sequence = scene.AddNode(slicer.vtkMRMLSequenceNode())
+    for time in range(3):
+        volume, image = slicer.vtkMRMLScalarVolumeNode(), vtk.vtkImageData()
+        image.SetDimensions(case.image.GetSize())
+        image.GetPointData().SetScalars(numpy_support.numpy_to_vtk(voxels(case.image).ravel() >> time, deep=True))
+        volume.SetAndObserveImageData(image)
+        volume.SetOrigin(4, 5, 6)
+        sequence.SetDataNodeAtValue(volume, str(time))
+    assert storage_for(scene, slicer.vtkMRMLVolumeSequenceStorageNode, "a.seq.nrrd").WriteData(sequence)
+    (last,) = read_images(["a.seq.nrrd"], channels=[3])
+    np.testing.assert_array_equal(voxels(last), voxels(case.image) >> 2)
+    assert last.GetOrigin() == (-4, -5, 6)

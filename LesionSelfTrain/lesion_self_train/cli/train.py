@@ -1,8 +1,8 @@
 """Learn a model for `apply` and `batch`. Cases with strokes or a truth are labelled; those with a box alone are not."""
 
-import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
@@ -38,27 +38,25 @@ def run(arguments: Namespace) -> int:
         unlabelled += [with_choices(files, arguments) for files in further]
     lists = filter(None, [arguments.cases, arguments.unlabelled])
     check_not_input([arguments.output], [*lists, *(path for files in labelled + unlabelled for path in files.paths)])
-    read: list[str] = []
-    try:
-        with progress_bar() as progress:
-            model = train(_Reader(labelled, read), _Reader(unlabelled, read), progress, **settings)
-    except InputError as error:  # the engine knows a case by its number alone
-        raise InputError(re.sub(r"^(Unlabelled c|C)ase \d+", lambda _: f"Case {read[-1]}", str(error))) from error
+    teachers, others = _Reader(labelled), _Reader(unlabelled)
+    with progress_bar() as progress:
+        model = train(teachers, others, progress, **settings)
     model.save(arguments.output)
-    print(f"Trained {method.name} on {len(labelled)} labelled and {len(read) - len(labelled)} unlabelled case(s)")
+    print(f"Trained {method.name} on {teachers.read} labelled and {others.read} unlabelled case(s)")
     return 0
 
 
+@dataclass
 class _Reader:
-    """Reads one case at a time, and notes its name."""
+    """Reads one case at a time, and only if the method asks for it."""
 
-    def __init__(self, cases: list[CaseFiles], names: list[str]) -> None:
-        self._cases, self._names = cases, names
+    cases: list[CaseFiles]
+    read: int = 0
 
     def __len__(self) -> int:
-        return len(self._cases)
+        return len(self.cases)
 
     def __iter__(self) -> Iterator[Case]:
-        for files in self._cases:
-            self._names.append(files.name)
+        for files in self.cases:
+            self.read += 1
             yield files.read()

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import SimpleITK as sitk
-
 from ..errors import InputError
 from ..models.case import Case
 from .formats import has_suffix, is_picture
@@ -50,12 +48,9 @@ class CaseFiles:
             raise InputError(self.problem)
         images = read_images(self.images, self.series, self.channels)
         strokes = self.seeds and read_strokes(self.seeds, images[0], self.lesion, self.background)
-        case = Case(images, strokes and strokes.labels, _mask(self.roi, images[0]), _mask(self.truth, images[0]))
+        roi, truth = (path and read_mask(path, images[0]) for path in (self.roi, self.truth))
+        case = Case(images, strokes and strokes.labels, roi, truth, self.name)
         return case, strokes.tissues if strokes else {}
-
-
-def _mask(path: Path | None, like: sitk.Image) -> sitk.Image | None:
-    return None if path is None else read_mask(path, like)
 
 
 def _files_of(path: Path) -> list[Path]:

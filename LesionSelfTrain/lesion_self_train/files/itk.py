@@ -45,7 +45,8 @@ def read_header(path: Path, image_io: str = "") -> sitk.ImageFileReader:
 
 
 def header_text(source: sitk.Image | sitk.ImageFileReader, key: str, default: str = "") -> str:
-    return source.GetMetaData(key).strip(" \0") if source.HasMetaDataKey(key) else default
+    text: str = source.GetMetaData(key) if source.HasMetaDataKey(key) else default
+    return text.encode(errors="replace").decode().strip(" \0")  # bytes that are not UTF-8 could not be written again
 
 
 def check_size(path: Path, values: int, limit: int = MOST_IMAGE_VALUES) -> None:

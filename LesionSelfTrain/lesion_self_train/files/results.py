@@ -23,12 +23,13 @@ def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
 
 
 def write_result(
-    path: Path, result: Result, tissues: Mapping[int, str] | None = None, notes: Mapping[str, str] | None = None
+    path: Path | str, result: Result, tissues: Mapping[int, str] | None = None, notes: Mapping[str, str] | None = None
 ) -> None:
     """A .seg.nrrd gets the lesion and the named `tissues`; any other file gets the lesion alone.
 
     `notes` go into the header of a format that has one.
     """
+    path = Path(path)
     check_suffix(path, MASKS)
     if has_suffix(path, SEGMENTATION):
         image = as_segmentation(Volume.of(result.labels), {LESION: LESION_NAME, **(tissues or {})})

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..grid import bounding_box
 from ..labels import LESION
 from ..volume import Labels, Mask, Volume
+from .dicom import is_dicom, read_dicom
 from .formats import is_picture
 from .itk import header_text, read_file
 from .pictures import read_label_picture
@@ -49,8 +50,15 @@ class Segment:
 
 def read_labels(path: Path, like: sitk.Image | None) -> sitk.Image:
     """A segmentation or label image as it is stored."""
-    image = read_label_picture(path, like) if is_picture(path) else read_file(path)
-    if image.GetDimension() > 3 or (image.GetNumberOfComponentsPerPixel() > 1 and not _is_segmentation(image)):
+    if is_dicom(path):
+        image, *further = read_dicom(path)
+    else:
+        image, further = read_label_picture(path, like) if is_picture(path) else read_file(path), []
+    if (
+        further
+        or image.GetDimension() > 3
+        or (image.GetNumberOfComponentsPerPixel() > 1 and not _is_segmentation(image))
+    ):
         raise InputError(f"{path} has several values for each voxel; give a label image or a .seg.nrrd.")
     return image
 
