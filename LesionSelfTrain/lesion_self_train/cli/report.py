@@ -67,7 +67,7 @@ def _problems(study: Study) -> Iterator[Element]:
 
 def _measures(study: Study) -> Iterator[Element]:
     yield _tag("h2", "Measures")
-    yield _tag("p", "Mean ± SD over the cases, within each one's box. A picture's sizes are in pixels.")
+    yield _tag("p", "Mean ± SD over the cases, within each one's box. Sizes follow each file's stated spacing.")
     rows = [["Cases", *(str(len(study.values(method, "dice"))) for method in study.methods)]]
     for measure in MEASURES:
         label = ", ".join(filter(None, measure.metadata.values()))

@@ -46,12 +46,12 @@ class CandidateLearner:
         progress(0, "Describing candidates")
         probability = np.zeros(small.grid.shape, np.float32)
         if masks := candidates(small):
-            scores = classifier(described(small, masks, self.texture)) + 1e-6
-            if region.settings.scope == "marked":
-                scores /= scores.max()  # the user's box says that there is a mass
+            scores = classifier(described(small, masks, self.texture)).clip(1e-6)
+            if region.settings.scope == "marked":  # the user's box says that there is exactly one mass
+                scores = np.where(np.arange(len(masks)) == scores.argmax(), 1, scores / 2)
             for index in np.argsort(-scores, kind="stable"):
                 if not probability[masks[index]].any():
-                    probability[masks[index]] = min(scores[index], 1)
+                    probability[masks[index]] = scores[index]
         return Estimate(resized(probability, region.grid.shape))
 
     def _judged_candidates(self, example: Example) -> Samples:

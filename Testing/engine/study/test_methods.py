@@ -116,6 +116,15 @@ def test_densities_tell_colours_of_equal_brightness_apart(make, dice):
     assert dice(run("density", case), case) > 0.95
 
 
+def test_gabor_texture_finds_faint_stripes(make, dice):
+    def stripes(values, rows, columns):
+        values += 12 * np.sin(2 * np.pi * 0.8 * columns) * (np.hypot(rows - 31, columns - 34) < 18)
+
+    case = make.case(contrast=0, zoom=2, paint=stripes)
+    disc = np.hypot(*(np.indices((128, 144)) / 2 - np.reshape((31, 34), (2, 1, 1)))) < 18
+    assert dice(run("gabor-svm", case), replace(case, truth=make.image(disc, 0.5))) > 0.85
+
+
 def test_the_contour_grows_from_the_dark_core_to_the_paler_rim(make, dice):
     case = make.case(contrast=-100, paint=spot(31, 34, -50, radius=7))
     assert dice(run("otsu-contour", case), case) > 0.9
