@@ -57,9 +57,12 @@ def test_a_manifest_as_users_save_it(study, form):
 
 
 def test_further_images_and_choices_for_one_case(study):
-    (case,) = listed(study, "image,image_t2,series,lesion,Lesion_segment\nb/image.nrrd,b/truth.nrrd,4,2,Tumor\n")
+    case, without_main_image = listed(
+        study, "image_t2,image,series,lesion,Lesion_segment\nb/truth.nrrd,b/image.nrrd,4,2,Tumor\nb/truth.nrrd,,,,"
+    )
     images = (study / "b/image.nrrd", study / "b/truth.nrrd")
     assert case == CaseFiles("b_image", images, series=("4",), lesion=("Tumor",))
+    assert "names no image" in without_main_image.problem
 
 
 @pytest.mark.parametrize(

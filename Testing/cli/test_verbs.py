@@ -130,7 +130,7 @@ def test_a_model_trained_on_some_patients_segments_another_from_its_box(cli, wri
 def test_training_names_the_case_that_it_cannot_use(refusal, write_case):
     write_case(Path("cases/good"))
     write_case(Path("cases/unboxed"), only=["image"])
-    assert "Case unboxed: There is no box" in refusal("train", "cases", "-o", "model.json")
+    assert "case unboxed: There is no box" in refusal("train", "cases", "-o", "model.json")
     assert "is an input" in refusal("train", "cases", "-o", "cases/good/strokes.nrrd")
 
 

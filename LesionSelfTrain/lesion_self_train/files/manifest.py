@@ -82,6 +82,9 @@ def _fields(header: list[str], rows: list[Row], path: Path) -> list[str | None]:
     names.sort(key=lambda column: ("case" not in folded(header[column]), "name" in folded(header[column])))
     for column in names[1:]:
         fields[column] = None
+    images = [column for column, field in enumerate(fields) if field == "images"]
+    if images:
+        fields[min(images, key=lambda column: folded(header[column]) != "image")] = "main image"
     for field in _MARKS:
         if fields.count(field) > 1:
             raise InputError(f"{path} has {fields.count(field)} columns for the {field}; keep one of them.")
@@ -104,11 +107,11 @@ def _case(row: Row, header: list[str], fields: list[str | None], path: Path, wit
             raise InputError(
                 f"The column {title!r} of {path} lists files; call it image, seeds, roi or truth, or remove it."
             )
-    name = next(iter(values["name"]), "") or _name_after(values["images"]) or f"line {line}"
+    name = next(iter(values["name"]), "") or _name_after(values["main image"]) or f"line {line}"
     try:
-        if not values["images"]:
+        if not values["main image"]:
             raise InputError(f"Line {line} of {path} names no image; fill it in, or remove the line.")
-        images = tuple(_located(cell, path.parent) for cell in values["images"])
+        images = tuple(_located(cell, path.parent) for cell in values["main image"] + values["images"])
         seeds, roi, truth = (_located(values[role][0], path.parent) if values[role] else None for role in _MARKS)
     except InputError as error:
         return CaseFiles(name, (), problem=str(error))
@@ -116,9 +119,9 @@ def _case(row: Row, header: list[str], fields: list[str | None], path: Path, wit
     return CaseFiles(name, images, seeds, roi, truth, series=series, lesion=lesion, background=background)
 
 
-def _name_after(images: list[str]) -> str:
+def _name_after(image: list[str]) -> str:
     """With no name given, a case is called after its image's file and the folder that it is in."""
-    return "_".join(bare_name(Path(part)) for part in PureWindowsPath(*images[:1]).parts[-2:] if part.strip("./\\"))
+    return "_".join(bare_name(Path(part)) for part in PureWindowsPath(*image).parts[-2:] if part.strip("./\\"))
 
 
 def _located(cell: str, folder: Path) -> Path:
