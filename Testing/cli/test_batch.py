@@ -4,8 +4,8 @@ import csv
 import os
 import shutil
 import socket
-import subprocess
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -15,11 +15,11 @@ from distributed import LocalCluster
 
 import lesion_self_train as lst
 from lesion_self_train.atomic import replacing
-from lesion_self_train.cli.main import main
 from lesion_self_train.cli.workers import Cores
 
 SERIAL = ("batch", "cases", "-o", "out", "--jobs", 1)
-CASES = 12
+
+needs_pipes = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 
 
 def table(folder="out"):
@@ -145,47 +145,57 @@ def test_a_scheduler_that_does_not_answer_gets_one_sentence(refusal, cases, monk
         assert f"cluster at {address} failed" in refusal("batch", "cases", "-o", "out", "--scheduler", address)
 
 
-@pytest.fixture(scope="module")
-def cohort(tmp_path_factory, write_case):
-    """Cases, and the files that a serial run makes of them."""
-    root = tmp_path_factory.mktemp("cohort")
-    for seed in range(CASES):
-        write_case(root / f"cases/p{seed}", seed)
-    assert main(["batch", str(root / "cases"), "-o", str(root / "out"), "--jobs", "1"]) == 0
-    return root / "cases", contents(root / "out")
+@pytest.fixture
+def serial(cli, write_case):
+    """The files that an undisturbed serial run makes of six cases."""
+    for seed in range(6):
+        write_case(Path(f"cases/p{seed}"), seed)
+    assert cli("batch", "cases", "-o", "serial", "--jobs", 1).code == 0
+    return contents("serial")
 
 
-def started(command, cases, *options):
-    """A run that has written its first segmentation."""
-    run = subprocess.Popen([*command, "batch", cases, "-o", "out", *options], stdout=subprocess.PIPE, text=True)
-    while run.poll() is None and not any(Path().glob("out/*.seg.nrrd")):
-        time.sleep(0.002)
-    return run
+@contextmanager
+def run_stuck_in_last_case(command, *options):
+    """That case's image is a pipe until a worker has opened it, so a kill always comes in the middle of the work."""
+    image = Path("cases/p5/image.nrrd")
+    real = image.rename("real.nrrd")
+    os.mkfifo(image)
+    run, pipe = psutil.Popen([*command, "batch", "cases", "-o", "out", *options]), None
+    try:
+        while pipe is None:
+            assert run.poll() is None
+            time.sleep(0.02)
+            with suppress(OSError):  # nobody reads it yet
+                pipe = os.open(image, os.O_WRONLY | os.O_NONBLOCK)
+        real.replace(image)
+        yield run
+        os.close(pipe)
+    finally:
+        if run.poll() is None:
+            run.kill()
 
 
-def test_a_killed_run_resumes_to_the_same_files_as_a_serial_one(command, cli, cohort):
-    cases, serial = cohort
-    with started(command, cases, "--jobs", "2") as run:
-        for process in [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]:
+@needs_pipes
+def test_a_killed_run_resumes_to_the_same_files_as_a_serial_one(command, cli, serial):
+    with run_stuck_in_last_case(command, "--jobs", "2") as run:
+        for process in [run, *run.children(recursive=True)]:
             process.kill()
     written = {path.name: path.read_bytes() for path in Path("out").glob("*.seg.nrrd")}
-    assert 0 < len(written) < CASES
+    assert len(written) in (4, 5)
     assert written.items() <= serial.items()
-    assert f"{len(written)} already done, 0 failed" in cli("batch", cases, *SERIAL[2:]).out
+    assert f"{len(written)} already done, 0 failed" in cli(*SERIAL).out
     assert contents("out") == serial
 
 
-def test_dask_gives_the_same_files_as_a_serial_run_though_a_worker_is_killed(command, cohort):
-    cases, serial = cohort
+@needs_pipes
+def test_dask_gives_the_same_files_as_a_serial_run_though_its_workers_are_killed(command, serial):
     no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}  # Dask serves its health page regardless
     on_loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": no_dashboard}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **on_loopback) as cluster,
-        started(command, cases, "--scheduler", cluster.scheduler_address) as run,
+        run_stuck_in_last_case(command, "--scheduler", cluster.scheduler_address) as run,
     ):
-        busy = next(worker.address for worker in list(cluster.scheduler.workers.values()) if worker.processing)
-        (nanny,) = (nanny for nanny in cluster.workers.values() if nanny.worker_address == busy)
-        psutil.Process(nanny.pid).kill()
-        assert len(list(Path("out").glob("*.seg.nrrd"))) < CASES
+        for nanny in cluster.workers.values():
+            psutil.Process(nanny.pid).kill()
         assert run.wait(timeout=200) == 0
     assert contents("out") == serial
