@@ -1,0 +1,1 @@
+"""The Slicer side of LesionSelfTrain: `gui` shows what `scene` decides and the engine computes."""

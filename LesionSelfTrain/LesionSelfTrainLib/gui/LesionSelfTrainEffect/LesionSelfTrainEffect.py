@@ -1,0 +1,52 @@
+"""The Segment Editor effect. Slicer runs this file as a module named after its folder, hence the folder."""
+
+from typing import Any
+
+import qt
+import slicer
+from SegmentEditorEffects import AbstractScriptedSegmentEditorEffect
+from slicer.i18n import tr as _
+
+from LesionSelfTrainLib.gui import RESOURCES
+from LesionSelfTrainLib.gui.registration import newEffect
+
+
+class LesionSelfTrainEffect(AbstractScriptedSegmentEditorEffect):
+    """Every Segment Editor makes one, so its options are built only once it is chosen."""
+
+    def __init__(self, scriptedEffect: Any) -> None:
+        scriptedEffect.name = "Lesion self-train"  # not translated, since scripts find effects by name
+        scriptedEffect.title = _("Lesion self-train")
+        scriptedEffect.perSegment = False
+        super().__init__(scriptedEffect)
+        self.options: Any = None
+
+    def clone(self) -> Any:
+        return newEffect()
+
+    def icon(self) -> qt.QIcon:
+        return qt.QIcon(str(RESOURCES / "Icons" / "LesionSelfTrainEffect.png"))
+
+    def helpText(self) -> str:
+        return "<html>" + _("""Grow a lesion from a few strokes, by its texture<br>. Instructions:<p>
+        <ul style="margin: 0">
+        <li>Paint a stroke inside the lesion in one segment, and strokes around it in another. One slice is enough.
+        <li>Check that <dfn>Lesion</dfn> and <dfn>Background</dfn> name those two, and click <dfn>Initialize</dfn>.
+        <li>Where the preview is wrong, paint more strokes. It follows them.
+        <li>Click <dfn>Apply</dfn> to add the preview to the lesion's segment.
+        </ul><p>
+        Other segments are kept out of the lesion, unless they surround its strokes.<p>""")
+
+    def createCursor(self, widget: qt.QWidget) -> qt.QCursor:
+        return qt.QCursor()
+
+    def activate(self) -> None:
+        from LesionSelfTrainLib.gui.effect import EffectOptions
+
+        self.options = self.options or EffectOptions(self.scriptedEffect, slicer.mrmlScene)
+        self.options.activate()
+
+    def cleanup(self) -> None:
+        if self.options:
+            self.options.cleanup()
+            self.options = None

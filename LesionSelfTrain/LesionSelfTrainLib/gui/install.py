@@ -1,0 +1,45 @@
+"""Install scikit-learn and scikit-image at first use."""
+
+from functools import cache
+from importlib import invalidate_caches
+from pathlib import Path
+from subprocess import CalledProcessError
+from tempfile import TemporaryDirectory
+
+from slicer.i18n import tr as _
+
+from lesion_self_train.errors import InputError
+
+from . import RESOURCES
+
+_BUNDLED = {"numpy", "packaging", "pillow", "scipy", "simpleitk", "vtk"}
+
+
+@cache
+def ensurePackages(evenInTests: bool = False) -> None:
+    """Ask, then install what is missing. The packages that Slicer comes with keep their versions."""
+    from slicer.packaging import load_requirements, pip_check, pip_ensure
+
+    requirements = load_requirements(RESOURCES / "requirements.txt")
+    if pip_check(requirements):
+        return
+    with TemporaryDirectory() as folder:
+        constraints = Path(folder, "constraints.txt")
+        constraints.write_text(_bundledVersions(), encoding="utf-8")
+        try:
+            pip_ensure(requirements, constraints, requester="Lesion Self-Train", skip_in_testing=not evenInTests)
+        except CalledProcessError as error:
+            raise InputError(
+                _("scikit-learn and scikit-image could not be installed; check the network connection and try again.")
+            ) from error
+        except RuntimeError:
+            pass  # declined
+    invalidate_caches()
+    if not pip_check(requirements):
+        raise InputError(_("Segmenting needs scikit-learn and scikit-image; try again, and agree to install them."))
+
+
+def _bundledVersions() -> str:
+    from importlib.metadata import distributions
+
+    return "\n".join(f"{found.name}=={found.version}" for found in distributions() if found.name.lower() in _BUNDLED)

@@ -1,0 +1,76 @@
+"""Everything in the scene that one segmentation depends on."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import slicer
+
+from lesion_self_train import InputError, Settings
+from lesion_self_train.labels import BACKGROUND, LESION
+from lesion_self_train.prepare.resample import labels_on
+from lesion_self_train.volume import Volume
+
+from .geometry import merged
+from .images import ImageNodes
+from .segments import readSegment, segmentsKey
+from .volumes import boxKey, isPlaced, readBox
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The `classIds` are further tissue classes in `strokes`. The `finishedIds` in `finished` are not this lesion."""
+
+    images: ImageNodes
+    strokes: slicer.vtkMRMLSegmentationNode | None = None
+    lesionId: str = ""
+    backgroundId: str = ""
+    classIds: Sequence[str] = ()
+    finished: slicer.vtkMRMLSegmentationNode | None = None
+    finishedIds: Sequence[str] = ()
+    box: slicer.vtkMRMLMarkupsROINode | None = None
+    settings: Settings = field(default_factory=Settings)
+    model: Path | None = None
+    masking: Hashable = None  # stands for whatever else shapes the outline
+
+    @property
+    def strokeIds(self) -> dict[int, str]:
+        """The segment of each of the engine's labels."""
+        further = dict(enumerate(self.classIds, start=BACKGROUND + 1))
+        return {LESION: self.lesionId, BACKGROUND: self.backgroundId, **further}
+
+    def regionKey(self) -> Hashable:
+        """While this and the images stay the same, the engine's prepared region and features hold."""
+        modelSaved = self.model and self.model.is_file() and self.model.stat().st_mtime_ns
+        return boxKey(self.box), self.settings, self.model, modelSaved
+
+    def marksKey(self) -> Hashable:
+        """Changes whenever anything but the images does."""
+        strokeIds = tuple(self.strokeIds.values())
+        drawn = segmentsKey(self.strokes, strokeIds), segmentsKey(self.finished, self.finishedIds)
+        return self.regionKey(), strokeIds, drawn, self.masking
+
+    def isMarked(self) -> bool:
+        ownFrame = self.strokes and self.strokes.GetParentTransformNode()
+        return isPlaced(self.box) or readSegment(self.strokes, self.lesionId, ownFrame) is not None
+
+    def check(self) -> None:
+        """Say what is missing, at a cost that suits a button's tooltip."""
+        if self.model and not isPlaced(self.box):
+            raise InputError("The model needs a box; put one around the lesion.")
+        if not self.isMarked():
+            raise InputError("There are neither lesion strokes nor a box; paint on the lesion, or put a box around it.")
+
+    def readBox(self) -> Volume | None:
+        return readBox(self.box, self.images.frame, max(self.images.volume.GetSpacing()))
+
+    def readStrokes(self) -> Volume | None:
+        frame = self.images.frame
+        return merged([(label, readSegment(self.strokes, key, frame)) for label, key in self.strokeIds.items()])
+
+    def readFinished(self, strokes: Volume | None) -> Volume | None:
+        finished = merged([(1, readSegment(self.finished, key, self.images.frame)) for key in self.finishedIds])
+        if finished and strokes and LESION in strokes.array:
+            if labels_on(strokes.grid, finished)[strokes.array == LESION].all():
+                raise InputError("The lesion strokes lie in a finished segment; paint on another lesion.")
+        return finished

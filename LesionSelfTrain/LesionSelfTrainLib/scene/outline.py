@@ -1,0 +1,63 @@
+"""From the scene's inputs to an outline. The main thread reads the nodes; what it hands back runs on any thread."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import lesion_self_train as lst
+from lesion_self_train.labels import BACKGROUND, LESION
+from lesion_self_train.measure.lesions import Lesion, measure_lesions
+from lesion_self_train.methods.estimate import Estimator
+from lesion_self_train.progress import Progress
+from lesion_self_train.volume import Volume
+
+from .images import ImageNodes, Images
+from .inputs import Inputs
+from .jobs import Kept
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What was found, in the images' frame."""
+
+    result: lst.Result
+    masks: dict[int, Volume | None]  # by label, for the lesion and each further class
+    lesions: list[Lesion]
+
+
+class Outliner:
+    """Keeps each stage's outcome, so that a new stroke or threshold repeats only the stages after it."""
+
+    def __init__(self) -> None:
+        self._images: Kept[Images] = Kept()
+        self._segmenter: Kept[tuple[lst.Segmenter, Estimator | None]] = Kept()
+        self._result: Kept[lst.Result] = Kept()
+
+    def images(self, nodes: ImageNodes) -> Images:
+        return self._images.get(nodes.key(), nodes.read)
+
+    def work(self, inputs: Inputs, threshold: float) -> Callable[[Progress], Outline]:
+        inputs.check()
+        images, box, strokes = self.images(inputs.images), inputs.readBox(), inputs.readStrokes()
+        finished, settings, modelPath = inputs.readFinished(strokes), inputs.settings, inputs.model
+        regionKey = inputs.images.key(), inputs.regionKey()
+        resultKey = regionKey, inputs.marksKey()
+        labels = [label for label in inputs.strokeIds if label != BACKGROUND]
+
+        def prepare(progress: Progress) -> tuple[lst.Segmenter, Estimator | None]:
+            estimator = lst.load_model(modelPath).estimator if modelPath else None
+            return lst.Segmenter(images.channels(progress), box, settings), estimator
+
+        def segment(progress: Progress) -> lst.Result:
+            segmenter, estimator = self._segmenter.get(regionKey, lambda: prepare(progress))
+            return segmenter.segment(strokes, excluded=finished, progress=progress, estimator=estimator)
+
+        def outline(progress: Progress) -> Outline:
+            result = self._result.get(resultKey, lambda: segment(progress)).with_threshold(threshold)
+            found = result.region_labels
+            masks = {label: Volume(found.array == label, found.grid).trimmed() for label in labels}
+            lesion = masks[LESION]
+            return Outline(result, masks, measure_lesions(lesion, images.main) if lesion else [])
+
+        return outline

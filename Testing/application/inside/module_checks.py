@@ -1,0 +1,64 @@
+"""Loading, the sample, the self-test and the install."""
+
+import subprocess
+from unittest import mock
+
+import slicer
+from user import click, open_panel, screenshot
+
+
+def check_loading_imports_nothing_heavy():
+    heavy = {"SimpleITK", "sklearn", "skimage", "scipy.ndimage", "LesionSelfTrainLib.scene", "lesion_self_train.volume"}
+    assert "LesionSelfTrain" in slicer.loadedAtStart
+    assert not heavy & slicer.loadedAtStart
+
+
+def check_the_self_test():
+    slicer.selfTests["LesionSelfTrain"](msec=1)
+
+
+def check_the_empty_panel_explains_itself():
+    panel = open_panel()
+    screenshot("empty")
+    assert "no volume" in panel.ui.statusLabel.text
+    for name in ("lesionButton", "segmentButton", "trainButton", "compareButton"):
+        assert not getattr(panel.ui, name).enabled
+        assert "no volume" in getattr(panel.ui, name).toolTip
+    sections = panel.widget.findChildren("ctkCollapsibleButton")
+    assert [section.text for section in sections if not section.collapsed] == ["Paint", "Result"]
+    ours = ("Button", "Selector", "CheckBox", "ComboBox", "Slider", "Table", "Edit", "Setting")
+    controls = [child for child in panel.widget.findChildren("QWidget") if child.objectName[:1].islower()]
+    bare = [child.objectName for child in controls if child.objectName.endswith(ours) and not child.toolTip]
+    assert not bare, bare
+
+
+def check_the_sample_data_entry():
+    slicer.util.selectModule("SampleData")
+    slicer.util.findChild(slicer.util.getModuleWidget("SampleData").parent, "BreastPhantomPushButton").click()
+    panel = open_panel()
+    screenshot("sample")
+    assert panel.ui.volumeSelector.currentNode().GetName().startswith("BreastPhantom")
+    assert panel.ui.phasesComboBox.count == 3
+    assert "paint on the lesion" in panel.ui.segmentButton.toolTip
+
+
+def check_a_declined_or_failed_install_changes_nothing():
+    """Slicer's own dialog and pip are replaced, so that the test leaves the installation alone."""
+    from patient import painted_patient
+
+    from LesionSelfTrainLib.gui.install import ensurePackages
+
+    _, panel = painted_patient()
+    nodes = slicer.mrmlScene.GetNumberOfNodes()
+    for error, message in (
+        (RuntimeError("User declined"), "agree to install"),
+        (subprocess.CalledProcessError(1, "pip"), "could not be installed"),
+    ):
+        ensurePackages.cache_clear()
+        with (
+            mock.patch("slicer.packaging.pip_check", return_value=False),
+            mock.patch("slicer.packaging.pip_ensure", side_effect=error),
+        ):
+            click(panel, "segmentButton")
+        assert message in panel.ui.statusLabel.text
+        assert slicer.mrmlScene.GetNumberOfNodes() == nodes

@@ -1,0 +1,278 @@
+"""The panel, through its widgets."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import qt
+import slicer
+from patient import Patient, painted_patient
+from user import (
+    answer_dialog,
+    centre_of_view,
+    click,
+    dice,
+    drag,
+    look_at,
+    open_panel,
+    pause,
+    press,
+    screenshot,
+    settle,
+    voxels,
+)
+
+
+def preview_of(panel, patient):
+    return voxels(panel.preview.overlay.segmentation, "1", patient.volume)
+
+
+def cells(table, row=0):
+    return {table.GetColumnName(column): table.GetCellText(row, column) for column in range(table.GetNumberOfColumns())}
+
+
+def select_row(panel, row):
+    table = panel.ui.lesionTable
+    index = table.model().index(row, 0)
+    table.setCurrentIndex(index)
+    table.clicked(index)
+
+
+def expand(panel, name):
+    """Open this section alone."""
+    for section in panel.widget.findChildren("ctkCollapsibleButton"):
+        section.collapsed = section.objectName not in (name or "paintSection", "resultSection")
+
+
+def check_from_strokes_to_a_measured_lesion():
+    patient = Patient()
+    patient.show()
+    panel = open_panel()
+    patient.paint(panel)
+    screenshot("painted")
+    click(panel, "segmentButton")
+    click(panel, "show3DButton")
+    screenshot("preview")
+    assert panel.ui.statusLabel.text.startswith("Preview: 1 lesion")
+    assert panel.preview.overlay.segmentation.GetSegmentation().ContainsRepresentation("Closed surface")
+    click(panel, "show3DButton")
+    shown = preview_of(panel, patient)
+    assert dice(shown, patient.truth()) > 0.75
+
+    press("A")
+    settle(panel)
+    screenshot("accepted")
+    exam = panel.workspace.exam
+    assert np.array_equal(voxels(exam.lesions, exam.lesionIds()[0], patient.volume), shown)
+    assert panel.ui.editor.currentSegmentID() == exam.lesionId
+    assert slicer.mrmlScene.GetFirstNodeByName("Lesion preview") is None
+    row = cells(panel.ui.lesionTable.mrmlTableNode())
+    assert abs(float(row["Volume (mL)"]) - shown.sum() * np.prod(patient.volume.GetSpacing()) / 1000) < 0.001
+    assert float(row["Peak enhancement (%)"]) > 50
+    entry = slicer.vtkSlicerTerminologyEntry()
+    terminology = exam.lesions.GetSegmentation().GetNthSegment(0).GetTerminology()
+    assert slicer.modules.terminologies.logic().DeserializeTerminologyEntry(terminology, entry)
+    assert entry.GetTypeObject().GetCodeMeaning() == "Mass"
+
+    look_at(patient.centre + 20)
+    select_row(panel, 0)
+    assert np.linalg.norm(centre_of_view() - patient.centre) < 4
+    click(panel, "enhancementButton")
+    screenshot("enhancement")
+    assert slicer.app.layoutManager().plotWidget(0).mrmlPlotViewNode().GetPlotChartNode() is exam.enhancementChart
+    click(panel, "reviseButton")
+    assert np.array_equal(preview_of(panel, patient), shown)
+    click(panel, "clearButton")
+    assert panel.ui.statusLabel.text.startswith("Accepted: 1 lesion")
+
+
+def check_the_outline_follows_strokes_undo_and_the_slider():
+    patient, panel = painted_patient()
+    click(panel, "segmentButton")
+    first = preview_of(panel, patient)
+    click(panel, "backgroundButton")
+    drag(patient.centre + (-8, 7, 0), patient.centre + (8, 7, 0))
+    settle(panel)
+    background = voxels(panel.workspace.exam.strokes, "Background", patient.volume)
+    assert (background & first).any()
+    assert not (background & preview_of(panel, patient)).any()
+    press("Z")
+    settle(panel)
+    assert np.array_equal(preview_of(panel, patient), first)
+    sizes = []
+    for threshold in (0.1, 0.9):
+        panel.ui.thresholdSlider.value = threshold
+        settle(panel)
+        sizes.append(preview_of(panel, patient).sum())
+    assert sizes[0] > first.sum() > sizes[1]
+    panel.ui.editor.setCurrentSegmentID("Lesion")
+    slicer.util.findChild(panel.ui.editor, "RemoveSegmentButton").click()
+    settle(panel)
+    assert "paint on the lesion" in panel.ui.statusLabel.text
+
+
+def check_cancel_and_closing_in_mid_run():
+    _, panel = painted_patient()
+    nodes = slicer.mrmlScene.GetNumberOfNodes()
+    panel.ui.segmentButton.click()
+    assert panel.ui.progressBar.visible
+    assert "being computed" in panel.ui.acceptButton.toolTip
+    click(panel, "cancelButton")
+    assert slicer.mrmlScene.GetNumberOfNodes() == nodes
+    panel.ui.segmentButton.click()
+    slicer.mrmlScene.Clear()
+    settle(panel)
+    assert "no volume" in panel.ui.statusLabel.text
+
+
+def check_a_box_is_placed_with_the_mouse():
+    patient = Patient()
+    patient.show()
+    panel = open_panel()
+    click(panel, "placeBoxButton")
+    for side in (-1, 1):
+        corner = patient.centre + side * patient.reach * np.array([1, 1, 0])
+        drag(corner, corner)
+        pause(0.5)  # or the two clicks make a double click
+    click(panel, "segmentButton")
+    screenshot("box")
+    assert dice(preview_of(panel, patient), patient.truth()) > 0.6
+
+
+def check_patients_stay_apart():
+    first, panel = painted_patient()
+    second = Patient(1)
+    own, foreign = first.box(), second.box()
+    panel.ui.boxSelector.setCurrentNode(own)
+    slicer.mrmlScene.RemoveNode(own)
+    settle(panel)
+    assert panel.workspace.exam.box is None
+    assert foreign is not panel.ui.boxSelector.currentNode()
+    second.show()
+    click(panel, "lesionButton")
+    assert (
+        slicer.app.layoutManager().sliceWidget("Red").sliceLogic().GetBackgroundLayer().GetVolumeNode() is first.volume
+    )
+    strokes = panel.workspace.exam.strokes
+    panel.ui.volumeSelector.setCurrentNode(second.volume)
+    settle(panel)
+    assert not strokes.GetDisplayVisibility()
+    assert not panel.ui.segmentButton.enabled
+
+
+def check_channels():
+    patient, panel = painted_patient()
+    expand(panel, "channelsSection")
+    ui, exam = panel.ui, panel.workspace.exam
+    other = slicer.modules.volumes.logic().CloneVolume(patient.volume, "T2")
+    ui.furtherSelector.setCheckState(other, qt.Qt.Checked)
+    ui.phasesComboBox.setCheckState(ui.phasesComboBox.model().index(2, 0), qt.Qt.Unchecked)
+    assert (exam.further, exam.phases) == ((other,), [0, 1])
+    ui.furtherSelector.setCheckState(other, qt.Qt.Unchecked)
+    click(panel, "motionCheckBox")
+    click(panel, "subtractionButton")
+    click(panel, "segmentButton")
+    screenshot("channels")
+    assert exam.correctMotion
+    assert slicer.util.arrayFromVolume(exam.subtraction)[patient.truth()].mean() > 100
+    assert dice(preview_of(panel, patient), patient.truth()) > 0.75
+    ui.phasesComboBox.setCheckState(ui.phasesComboBox.model().index(1, 0), qt.Qt.Unchecked)
+    settle(panel)
+    assert "needs two phases" in ui.statusLabel.text
+    expand(panel, None)
+
+
+def check_seeing_why():
+    patient, panel = painted_patient()
+    expand(panel, "whySection")
+    click(panel, "segmentButton")
+    click(panel, "probabilityCheckBox")
+    click(panel, "uncertainButton")
+    click(panel, "roundsButton")
+    screenshot("why")
+    layers = slicer.app.layoutManager().sliceWidget("Red").mrmlSliceCompositeNode()
+    assert layers.GetForegroundVolumeID() == panel.preview.overlay.probability.GetID()
+    assert np.linalg.norm(centre_of_view() - panel.preview.leastCertainPosition()) < 2
+    assert panel.workspace.exam.roundsChart.GetNumberOfPlotSeriesNodes() == 2
+    click(panel, "probabilityCheckBox")
+    assert not layers.GetForegroundVolumeID()
+    panel.ui.boxSelector.setCurrentNode(patient.box())
+    assert panel.ui.textureComboBox.count == 39
+    panel.ui.textureComboBox.currentText = "Entropy"
+    click(panel, "textureButton")
+    screenshot("texture")
+    assert slicer.mrmlScene.GetNodeByID(layers.GetBackgroundVolumeID()).GetName().endswith("entropy")
+    expand(panel, None)
+
+
+def check_train_and_apply():
+    _, panel = painted_patient()
+    expand(panel, "modelSection")
+    first, other = panel.ui.volumeSelector.currentNode(), Patient(1)
+    panel.ui.unlabelledSelector.setCheckState(other.volume, qt.Qt.Checked)
+    assert "has no box" in panel.ui.trainButton.toolTip
+    panel.ui.volumeSelector.setCurrentNode(other.volume)
+    panel.ui.boxSelector.setCurrentNode(other.box())
+    panel.ui.volumeSelector.setCurrentNode(first)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "Modell ä.json")
+        answer_dialog(lambda dialog: (dialog.findChild("QLineEdit").setText(str(path)), dialog.accept()))
+        click(panel, "trainButton")
+        assert Path(panel.ui.modelPathEdit.currentPath) == path
+        panel.ui.volumeSelector.setCurrentNode(other.volume)
+        look_at(other.centre)
+        click(panel, "useModelCheckBox")
+        click(panel, "segmentButton")
+        screenshot("model")
+        assert dice(preview_of(panel, other), other.truth()) > 0.6
+    expand(panel, None)
+
+
+def check_another_method_against_the_reference():
+    patient, panel = painted_patient()
+    expand(panel, "compareSection")
+    methods = slicer.util.findChild(panel.widget, "methodSetting")
+    assert methods.currentText == "impst"
+    panel.ui.boxSelector.setCurrentNode(patient.box())
+    methods.currentText = "impst-paper"
+    click(panel, "segmentButton")
+    assert panel.preview.outline.result.settings.method == "impst-paper"
+    panel.ui.referenceSelector.setCurrentNode(patient.sample.truth)
+    panel.ui.referenceSelector.setCurrentSegmentID("Truth")
+    click(panel, "compareButton")
+    screenshot("comparison")
+    found, truth, exam = preview_of(panel, patient), patient.truth(), panel.workspace.exam
+    assert abs(float(cells(panel.ui.scoreTable.mrmlTableNode())["Value"]) - dice(found, truth)) < 1e-3
+    assert np.array_equal(voxels(exam.comparison, "Missed", patient.volume), truth & ~found)
+    click(panel, "overlayCheckBox")
+    assert not exam.comparison.GetDisplayVisibility()
+    expand(panel, "advancedSection")
+    screenshot("advanced")
+    expand(panel, None)
+
+
+def check_a_saved_scene_comes_back_in_german():
+    qt.QLocale.setDefault(qt.QLocale("de_DE"))
+    try:
+        patient, panel = painted_patient()
+        confidence = slicer.util.findChild(panel.widget, "confidenceSetting")
+        confidence.value = 0.85
+        panel.ui.boxSelector.setCurrentNode(patient.box())
+        click(panel, "segmentButton")
+        click(panel, "acceptButton")
+        status, row = panel.ui.statusLabel.text, cells(panel.ui.lesionTable.mrmlTableNode())
+        with tempfile.TemporaryDirectory("Prüfung 病变") as folder:
+            assert slicer.util.saveScene(f"{folder}/scene.mrb")
+            slicer.mrmlScene.Clear()
+            settle(panel)
+            assert confidence.value != 0.85
+            slicer.util.loadScene(f"{folder}/scene.mrb")
+        settle(panel)
+        assert confidence.value == 0.85
+        assert (panel.ui.statusLabel.text, cells(panel.ui.lesionTable.mrmlTableNode())) == (status, row)
+        select_row(panel, 0)
+        click(panel, "reviseButton")
+        assert panel.ui.boxSelector.currentNode()
+        assert row["Volume (mL)"] in panel.ui.statusLabel.text
+    finally:
+        qt.QLocale.setDefault(qt.QLocale.system())

@@ -1,0 +1,101 @@
+"""The Segment Editor effect's decisions, on the editor's own logic."""
+
+import numpy as np
+import pytest
+import slicer
+
+from LesionSelfTrainLib.scene.editing import Editing
+from LesionSelfTrainLib.scene.jobs import yieldToWorker
+from LesionSelfTrainLib.scene.segments import isFinished, segmentsOf
+
+from .stage import CENTRE, NEIGHBOUR, assert_is_ball, ball, voxels
+
+
+@pytest.fixture
+def editor(stage):
+    logic, node = slicer.vtkSlicerSegmentEditorLogic(), stage.add("SegmentEditor")
+    logic.SetMRMLScene(stage.scene)
+    logic.SetSegmentEditorNode(node)
+    logic.SetSegmentationNode(stage.segmentation())
+    logic.SetSourceVolumeNode(stage.volume())
+    return logic
+
+
+def previewed(stage, editor):
+    """Strokes in two new segments, the second still selected."""
+    stage.paint(editor.GetSegmentationNode(), ids=("First", "Second"))
+    editor.SetCurrentSegmentID("Second")
+    editing = Editing(stage.scene, editor.GetSegmentEditorNode)
+    editing.suggestSegments()
+    editing.preview.start()
+    return settled(editing)
+
+
+def settled(editing):
+    editing.poll()
+    while editing.preview.job:
+        yieldToWorker(1)
+        editing.poll()
+    return editing
+
+
+def test_apply_is_one_undo_step(stage, editor):
+    editing, node = previewed(stage, editor), editor.GetSegmentationNode()
+    strokes = {key: voxels(node, key) for key in ("First", "Second")}
+    editing.apply(editor.SaveStateForUndo)
+    assert_is_ball(node, "First")
+    assert isFinished(segmentsOf(node)["First"])
+    assert stage.scene.GetFirstNodeByName("Lesion preview") is None
+    np.testing.assert_array_equal(voxels(node, "Second"), strokes["Second"])
+    editor.Undo()
+    np.testing.assert_array_equal(voxels(node, "First"), strokes["First"])
+    assert not editor.CanUndo()
+
+
+def test_a_finished_structure_is_not_taken_for_strokes(stage, editor):
+    node = editor.GetSegmentationNode()
+    stage.fill(node, "Done", lambda points: ball(points, NEIGHBOUR))
+    stage.paint(node, ids=("New",))
+    editor.SetCurrentSegmentID("New")
+    editing = Editing(stage.scene, editor.GetSegmentEditorNode)
+    editing.suggestSegments()
+    inputs = editing.inputs()
+    assert (inputs.lesionId, inputs.backgroundId, inputs.finishedIds) == ("New", "", ["Done"])
+
+
+@pytest.mark.parametrize(
+    ("overwrite", "organ_keeps_lesion"), [("OverwriteAllSegments", False), ("OverwriteNone", True)]
+)
+def test_a_lesion_in_an_organ_obeys_masking_and_overlap(stage, editor, overwrite, organ_keeps_lesion):
+    node, settings = editor.GetSegmentationNode(), editor.GetSegmentEditorNode()
+    stage.fill(node, "Organ", lambda points: ball(points, radius=14) & (points[..., 0] < CENTRE[0] + 4.5))
+    editing = previewed(stage, editor)
+    settings.SetOverwriteMode(getattr(settings, overwrite))
+    settings.SetMaskSegmentID("Organ")
+    settings.SetMaskMode(node.EditAllowedInsideSingleSegment)
+    shown = voxels(settled(editing).preview.overlay.segmentation, "1")
+    editing.apply(editor.SaveStateForUndo)
+    lesion = voxels(node, "First")
+    assert set(map(tuple, lesion)) == set(map(tuple, shown))
+    assert len(lesion) > 500
+    assert lesion[:, 0].max() == CENTRE[0] + 4
+    assert ball(voxels(node, "Organ"), radius=3).any() == organ_keeps_lesion
+
+
+def test_the_intensity_range_is_obeyed(stage, editor):
+    editing, settings = previewed(stage, editor), editor.GetSegmentEditorNode()
+    whole = editing.preview.outline.lesions[0].voxels
+    settings.SetSourceVolumeIntensityMaskRange(300, 400)
+    settings.SetSourceVolumeIntensityMask(True)
+    shown = set(map(tuple, voxels(settled(editing).preview.overlay.segmentation, "1")))
+    strokes = set(map(tuple, voxels(editor.GetSegmentationNode(), "First")))
+    editing.apply(editor.SaveStateForUndo)
+    assert set(map(tuple, voxels(editor.GetSegmentationNode(), "First"))) == shown | strokes
+    assert 0.3 < len(shown) / whole < 0.7
+
+
+def test_the_preview_ends_with_its_segment(stage, editor):
+    editing = previewed(stage, editor)
+    editor.GetSegmentationNode().RemoveSegment("First")
+    assert not settled(editing).preview.active
+    assert stage.scene.GetFirstNodeByName("Lesion preview") is None
