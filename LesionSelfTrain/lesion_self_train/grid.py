@@ -85,6 +85,14 @@ def union(boxes: Iterable[Box]) -> Box:
     return tuple(slice(min(s.start for s in spans), max(s.stop for s in spans)) for spans in zip(*boxes, strict=True))
 
 
+def intersection(first: Box, second: Box) -> Box:
+    return tuple(slice(max(a.start, b.start), min(a.stop, b.stop)) for a, b in zip(first, second, strict=True))
+
+
+def contains(outer: Box, inner: Box) -> bool:
+    return intersection(outer, inner) == inner
+
+
 def bounding_box(array: NDArray[np.generic]) -> Box | None:
     """The smallest box around the non-zero voxels. Each axis searches only what the one before left."""
     box: list[slice] = []

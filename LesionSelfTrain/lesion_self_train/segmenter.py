@@ -1,29 +1,33 @@
 """Segment one patient's images, again and again as the strokes change."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
 
+from .clean.lesions import cleaned
 from .errors import InputError
-from .grid import Box, Grid, union
+from .grid import Box, box_shape, contains, intersection, union, within
 from .labels import BACKGROUND, LESION, UNLABELLED
-from .methods.estimate import Estimator
+from .methods.estimate import Estimate, Estimator
 from .methods.table import METHODS, Needs
-from .prepare.extent import first_extent, grown_extent
-from .prepare.inputs import Images, channels_of, mask_of, strokes_of
+from .prepare.extent import Surroundings
+from .prepare.inputs import Images, channels_of, mask_of
 from .prepare.marks import Marks
+from .prepare.placement import placed_box, placed_strokes
 from .prepare.region import Region
-from .prepare.resample import in_standard_order, labels_on, strokes_on
+from .prepare.resample import in_standard_order, labels_on
 from .progress import Progress, part_of, silent
 from .result import Finding, Result
 from .settings import Settings
 from .threads import single_threaded_blas
 from .volume import Image, Volume
 
-_KEPT_REGIONS = 4  # a region that grows passes through a few sizes on every run
+_KEPT_REGIONS = 6  # a region that grows passes through a few sizes on every run
+_ROOMY_BOX = 3  # times as wide as the strokes call for: the region then starts at the strokes, as with no box
 
 
 def segment(
@@ -61,7 +65,7 @@ class Segmenter:
         channels = [in_standard_order(first), *others]
         self._image_grid, self._grid = first.grid, channels[0].grid
         self._dimension = first.owner.GetDimension() if isinstance(first.owner, sitk.Image) else 3
-        self._roi = box_mask = None if roi is None else _box_on(self._grid, roi)
+        self._roi = box_mask = None if roi is None else placed_box(self._grid, roi)
         self._cut = lru_cache(_KEPT_REGIONS)(
             lambda spans: Region.cut(channels, tuple(slice(*span) for span in spans), box_mask, settings)
         )
@@ -74,29 +78,34 @@ class Segmenter:
         progress: Progress = silent,
         estimator: Estimator | None = None,
     ) -> Result:
-        """Segment from these strokes.
+        """Segment from these strokes, each class against all the others.
 
         `excluded` marks what is not this lesion though it may look the same, such as finished segments.
         `estimator` takes the place of the settings' method, as a trained model does.
         """
         estimator = estimator or self._method()
-        strokes, barred = self._strokes(seeds), mask_of(excluded, "finished segments")
-        box = self._first_box(strokes)
+        strokes, barred = placed_strokes(self._grid, seeds, self._roi), mask_of(excluded, "finished segments")
+        painted = np.unique(strokes.array[strokes.array > BACKGROUND]).tolist() if strokes else []
+        classes, parts = [LESION, *painted], {}
         with single_threaded_blas():
-            while True:
-                progress(0, "Preparing the region")
-                result = self._segment_region(self._region(box), strokes, barred, estimator, progress)
-                lesion = result.region_mask.array
-                grown = box if self._roi else grown_extent(box, lesion, self._grid)
-                if grown == box:
-                    return result
-                box = grown
+            for done, label in enumerate(classes):
+                share = part_of(progress, done / len(classes), (done + 1) / len(classes))
+                parts[label] = list(self._parts(strokes, label, barred, partial(_reporting, estimator, share)))
+        progress(1, "Cleaning up")
+        whole = union(box for found in parts.values() for box, _ in found)
+        findings = {label: self._finding(whole, parts[label], strokes, label, barred) for label in classes}
+        rounds = parts[LESION][0][1].rounds
+        return Result(findings, rounds, self._grid.cropped(whole), self._image_grid, self._dimension, self.settings)
 
     def prepared(self, seeds: Image | None) -> tuple[Region, Marks]:
-        """The region that these strokes start from, and the lesion's marks in it: what training needs."""
-        strokes = self._strokes(seeds)
-        region = self._region(self._first_box(strokes))
-        return region, _marks_by_class(region.grid, strokes, None)[LESION]
+        """The box, or else the region around all the lesion strokes, and the marks in it: what training needs."""
+        strokes = placed_strokes(self._grid, seeds, self._roi)
+        box = self._bounds(strokes)
+        if strokes and self._roi is None and self.settings.scope == "marked":
+            surroundings = Surroundings.of(strokes, LESION, self._grid)
+            box = surroundings.first_extent(union(surroundings.strokes))
+        region = self._region(box)
+        return region, Marks.on(region.grid, strokes, LESION, None)
 
     def _method(self) -> Estimator:
         method = METHODS[self.settings.method]
@@ -105,64 +114,59 @@ class Segmenter:
         estimator: Estimator = method.load()
         return estimator
 
-    def _strokes(self, seeds: Image | None) -> Volume | None:
-        strokes = strokes_of(seeds)
-        if strokes is None:
-            return None
-        grid = self._grid.cropped(self._grid.box_around(strokes.grid))
-        placed = None if 0 in grid.shape else Volume(strokes_on(grid, strokes), grid)
-        if placed is None or not placed.array.any() or (LESION in strokes.array and LESION not in placed.array):
-            raise InputError("The strokes lie outside the image; paint them on this image, or choose theirs.")
-        return placed.trimmed()
-
-    def _first_box(self, strokes: Volume | None) -> Box:
-        lesion = strokes and Volume(strokes.array == LESION, strokes.grid).trimmed()
-        if self._roi is None and (strokes is None or lesion is None):
-            raise InputError("There are neither lesion strokes nor a box; paint on the lesion, or put a box around it.")
-        if self._roi and lesion and not (labels_on(lesion.grid, self._roi) & lesion.array).any():
-            raise InputError("The lesion strokes lie outside the box; move the box around them, or remove it.")
-        classes = strokes and Volume(~np.isin(strokes.array, (UNLABELLED, BACKGROUND)), strokes.grid).trimmed()
-        boxes = [self._grid.box_around(part.grid) for part in (classes, self._roi) if part]
-        if self._roi is None and strokes and lesion:
-            around = first_extent(self._grid.box_around(lesion.grid), self._grid.box_around(strokes.grid), self._grid)
-            boxes.append(self._grid.box if self.settings.scope == "all" else around)
-        return union(boxes)
-
     def _region(self, box: Box) -> Region:
         return self._cut(tuple((span.start, span.stop) for span in box))
 
-    def _segment_region(
-        self, region: Region, strokes: Volume | None, excluded: Volume | None, estimator: Estimator, progress: Progress
-    ) -> Result:
-        """Set each class against all the others."""
-        classes = _marks_by_class(region.grid, strokes, excluded)
-        findings, rounds = {}, {}
-        for done, (label, marks) in enumerate(classes.items()):
-            estimate = estimator(region, marks, part_of(progress, done / len(classes), (done + 1) / len(classes)))
-            marks = replace(marks, excluded=marks.excluded | ~region.inside)
-            probability = np.array(estimate.probability, np.float32)
-            probability[marks.background | marks.excluded] = 0
-            probability[marks.lesion] = 1
-            findings[label], rounds[label] = Finding(probability, marks), estimate.rounds
-        progress(1, "Cleaning up")
-        return Result(findings, rounds[LESION], region.grid, self._image_grid, self._dimension, self.settings)
+    def _bounds(self, strokes: Volume | None) -> Box:
+        """The image, or the box with any strokes that run over it."""
+        if self._roi is None:
+            return self._grid.box
+        tissue = strokes and Volume(~np.isin(strokes.array, (UNLABELLED, BACKGROUND)), strokes.grid).trimmed()
+        return union(self._grid.box_around(part.grid) for part in (tissue, self._roi) if part)
+
+    def _parts(
+        self, strokes: Volume | None, label: int, barred: Volume | None, estimate: Callable[[Region, Marks], Estimate]
+    ) -> Iterator[tuple[Box, Estimate]]:
+        """A region and its estimate for each marked lesion of one class, so that each is seen at its own scale."""
+        bounds, fitted = self._bounds(strokes), list[Box]()
+        surroundings = strokes and self.settings.scope == "marked" and Surroundings.of(strokes, label, self._grid)
+        if not surroundings or not surroundings.strokes:
+            region = self._region(bounds)
+            yield bounds, estimate(region, Marks.on(region.grid, strokes, label, barred))
+            return
+        for stroke in surroundings.strokes:
+            if any(contains(box, stroke) for box in fitted):
+                continue
+            box = intersection(surroundings.first_extent(stroke), bounds)
+            if self._roi and np.max(np.divide(box_shape(bounds), box_shape(box))) <= _ROOMY_BOX:
+                box = bounds
+            while True:
+                region = self._region(box)
+                marks = Marks.on(region.grid, strokes, label, barred)
+                part = estimate(region, marks)
+                if box == bounds:
+                    break
+                lesion = cleaned(part.probability > 0.5, marks, region.grid, self.settings)
+                if box == (box := intersection(surroundings.grown(box, region, marks, lesion), bounds)):
+                    break
+            fitted.append(box)
+            yield box, part
+
+    def _finding(
+        self, whole: Box, parts: list[tuple[Box, Estimate]], strokes: Volume | None, label: int, barred: Volume | None
+    ) -> Finding:
+        grid = self._grid.cropped(whole)
+        marks = Marks.on(grid, strokes, label, barred)
+        if self._roi:
+            marks = replace(marks, excluded=marks.excluded | ~labels_on(grid, self._roi))
+        probability = np.zeros(grid.shape, np.float32)
+        for box, part in parts:
+            np.maximum(probability[within(box, whole)], part.probability, out=probability[within(box, whole)])
+        probability[marks.background | marks.excluded] = 0
+        probability[marks.lesion] = 1
+        return Finding(probability, marks)
 
 
-def _box_on(grid: Grid, roi: Image) -> Volume:
-    mask = mask_of(roi, "box")
-    if mask is None:
-        raise InputError("The box is empty; put it around the lesion, or leave it out.")
-    part = grid.cropped(grid.box_around(mask.grid))
-    placed = None if 0 in part.shape else Volume(labels_on(part, mask), part).trimmed()
-    if placed is None:
-        raise InputError("The box lies outside the image; move it around the lesion.")
-    return placed
-
-
-def _marks_by_class(grid: Grid, strokes: Volume | None, excluded: Volume | None) -> dict[int, Marks]:
-    labels = labels_on(grid, strokes) if strokes else np.zeros(grid.shape, np.uint8)
-    barred = labels_on(grid, excluded) if excluded else np.zeros(grid.shape, bool)
-    labels[barred] = UNLABELLED
-    painted = labels != UNLABELLED
-    classes = sorted({LESION, *np.unique(labels[painted]).tolist()} - {BACKGROUND})
-    return {label: Marks(labels == label, painted & (labels != label), barred) for label in classes}
+def _reporting(estimator: Estimator, progress: Progress, region: Region, marks: Marks) -> Estimate:
+    progress(0, "Preparing the region")
+    return estimator(region, marks, progress)

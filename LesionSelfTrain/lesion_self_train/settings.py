@@ -21,13 +21,34 @@ class Settings:
     scope: str = _setting(
         "marked", "Find", "The lesions that strokes touch, or all lesions like them.", choices=("marked", "all")
     )
+    denoise: str = _setting(
+        "none", "Denoising", "A 3-voxel filter for each channel.", choices=("none", "gaussian", "median")
+    )
+    correct_bias: bool = _setting(False, "Correct bias", "Even out an MRI coil's shading with N4.")
+    normalise: str = _setting(
+        "robust",
+        "Normalisation",
+        "Scale by the range without outliers, or by the full one.",
+        choices=("robust", "full"),
+    )
+    texture: str = _setting(
+        "compact",
+        "Texture features",
+        "For impst: four fixed ones, the four of the 39 that part the strokes best, all 39, or none.",
+        choices=("compact", "ranked", "all", "none"),
+    )
     window: int = _setting(5, "Texture window", "The texture window's width in voxels.", choices=(3, 5, 7, 9, 11))
     levels: int = _setting(8, "Grey levels", "Grey levels of the texture matrices.", limits=(2, 32))
     window_3d: bool = _setting(False, "3D window", "Take texture from a cube rather than from a square in the slice.")
     confidence: float = _setting(
         0.9, "Confidence", "The probability that a voxel needs to join the training set.", limits=(0.5, 1.0)
     )
-    max_rounds: int = _setting(400, "Most rounds", "Self-training stops here at the latest.", limits=(0, 1000))
+    max_rounds: int = _setting(
+        400, "Most rounds", "Self-training stops here at the latest; impst needs only 3.", limits=(0, 1000)
+    )
+    second_opinion: bool = _setting(
+        True, "Second opinion", "For impst: a voxel joins only if the second opinion agrees."
+    )
     fill_holes: bool = _setting(True, "Fill holes", "Count what the lesion encloses, such as necrosis, as lesion.")
     smallest_lesion: float = _setting(
         3.0, "Smallest lesion", "Unmarked findings under this volume, in mm³, are dropped.", limits=(0.0, 1e6)

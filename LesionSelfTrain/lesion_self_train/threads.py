@@ -9,6 +9,8 @@ from typing import TypeVar
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
+from .progress import Progress
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -23,11 +25,17 @@ def single_threaded_blas() -> Iterator[None]:
         yield
 
 
-def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item], threads: int) -> Iterator[Outcome]:
-    """Yield `work(item)` in order, on `threads` threads (0: one a core). Leaving the loop drops the waiting items."""
-    workers = min(threads or _cores(), len(items))
-    if workers <= 1:
-        yield from map(work, items)
-        return
-    with ThreadPoolExecutor(workers) as pool:
-        yield from pool.map(work, items)
+def for_each(
+    work: Callable[[Item], Outcome], items: Sequence[Item], threads: int, progress: Progress, step: str
+) -> list[Outcome]:
+    """`work(item)` for each item, on `threads` threads (0: one a core). Cancelling drops the waiting items."""
+    workers, outcomes = min(threads or _cores(), len(items)), []
+    pool = ThreadPoolExecutor(workers) if workers > 1 else None
+    try:
+        for outcome in pool.map(work, items) if pool else map(work, items):
+            outcomes.append(outcome)
+            progress(len(outcomes) / len(items), step)
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
+    return outcomes

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
@@ -14,6 +14,7 @@ from .grid import Box, Grid, bounding_box
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 Labels = NDArray[np.uint8]
 
 
@@ -69,4 +70,4 @@ class Volume:
         return Volume(array, Grid(array.shape[:3], to_world), self.owner)
 
 
-Image = sitk.Image | Volume
+Image: TypeAlias = sitk.Image | Volume

@@ -3,39 +3,44 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..grid import Box, box_corners, box_shape
 from ..prepare.region import Region
 from ..progress import Progress, silent
-from ..threads import in_threads
-from ..volume import Floats
+from ..threads import for_each
+from ..volume import Floats, Indices
 from .names import TEXTURE_FEATURES
 from .texture import Texture
+from .tiles import grouped_by_tile
 
-_KEPT_VALUES = 2**27  # a larger table is computed anew for each pass
+_KEPT_VALUES = 2**26  # a larger table is computed anew for each pass
 
 
 class TextureTable:
     """Columns are the named features of the first channel, then those of the second, and so on."""
 
-    def __init__(self, region: Region, names: Sequence[str] = TEXTURE_FEATURES) -> None:
+    def __init__(
+        self, region: Region, names: Sequence[str] = TEXTURE_FEATURES, channels: Sequence[int] | None = None
+    ) -> None:
         self._region, self._names = region, tuple(names)
-        self._textures = [Texture(channel, self._names, region.settings) for channel in region.channels]
+        self._channels = tuple(range(len(region.channels)) if channels is None else channels)
+        self._textures = [Texture(region.channels[index], self._names, region.settings) for index in self._channels]
+        self._tiles = self._textures[0].tiles()
         self.columns = len(self._textures) * len(names)
 
-    def rows(self, voxels: NDArray[np.intp], progress: Progress = silent) -> Floats:
-        """The rows of the voxels with these flat indices."""
-        positions = np.column_stack(np.unravel_index(voxels, self._region.grid.shape))
+    def rows(self, voxels: Indices, progress: Progress = silent) -> Floats:
+        """The rows of the voxels with these flat indices. Tiles that hold none of them are not computed."""
+        shape = self._region.grid.shape
         rows = np.empty((len(voxels), self.columns), np.float32)
 
-        def gather(box: Box) -> None:
-            start, stop = box_corners(box)
-            here = np.flatnonzero(((positions >= start) & (positions < stop)).all(axis=1))
-            if here.size:
-                rows[here] = self._tile(box)[:, *(positions[here] - start).T].T
+        def gather(group: tuple[Box, Indices]) -> None:
+            box, here = group
+            positions = np.unravel_index(voxels[here], shape) - box_corners(box)[0][:, np.newaxis]
+            rows[here] = self._tile(box)[:, *positions].T
 
-        self._for_each_tile(gather, progress, "Computing texture")
+        groups = grouped_by_tile(voxels, self._tiles, shape)
+        for_each(gather, groups, self._region.settings.threads, progress, "Computing texture")
         return rows
 
     def map(self, predict: Callable[[Floats], ArrayLike], progress: Progress = silent) -> Floats:
@@ -45,13 +50,8 @@ class TextureTable:
         def fill(box: Box) -> None:
             values[box] = np.reshape(predict(self._tile(box).reshape(self.columns, -1).T), box_shape(box))
 
-        self._for_each_tile(fill, progress, "Classifying")
+        for_each(fill, self._tiles, self._region.settings.threads, progress, "Classifying")
         return values
-
-    def _for_each_tile(self, work: Callable[[Box], None], progress: Progress, step: str) -> None:
-        boxes = self._textures[0].tiles()
-        for done, _ in enumerate(in_threads(work, boxes, self._region.settings.threads), start=1):
-            progress(done / len(boxes), step)
 
     def _tile(self, box: Box) -> Floats:
         def compute() -> Floats:
@@ -62,4 +62,4 @@ class TextureTable:
 
         if self.columns * self._region.inside.size > _KEPT_VALUES:
             return compute()
-        return self._region.kept(("texture", self._names, *(span.start for span in box)), compute)
+        return self._region.kept(("texture", self._names, self._channels, *(span.start for span in box)), compute)

@@ -11,7 +11,7 @@ from ..grid import Box, Shape, box_shape
 from ..prepare.intensity import robust_range
 from ..progress import Progress, silent
 from ..settings import Settings
-from ..threads import in_threads, single_threaded_blas
+from ..threads import for_each, single_threaded_blas
 from ..volume import Floats, Image, Volume
 from .cooccurrence import cooccurrence
 from .names import COOCCURRENCE, RUN_LENGTH, STATISTICS, TEXTURE_FEATURES
@@ -63,9 +63,13 @@ class Texture:
     def everywhere(self, progress: Progress = silent) -> Floats:
         """Maps indexed (feature, slice, row, column)."""
         maps = np.empty((len(self.names), *self.values.shape), np.float32)
-        boxes = self.tiles()
-        for done, _ in enumerate(in_threads(lambda box: self.fill(box, maps[:, *box]), boxes, self.settings.threads)):
-            progress((done + 1) / len(boxes), "Computing texture")
+        for_each(
+            lambda box: self.fill(box, maps[:, *box]),
+            self.tiles(),
+            self.settings.threads,
+            progress,
+            "Computing texture",
+        )
         return maps
 
     def fill(self, box: Box, maps: Floats) -> None:

@@ -5,6 +5,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from ..grid import Box, Shape
+from ..volume import Indices
 
 
 def tiles(shape: Shape, voxels: int, flat: bool = False) -> list[Box]:
@@ -22,3 +23,13 @@ def tiles(shape: Shape, voxels: int, flat: bool = False) -> list[Box]:
         for size, side in zip(shape, sides, strict=True)
     ]
     return list(product(*([slice(*span) for span in pairwise(cut.tolist())] for cut in cuts)))
+
+
+def grouped_by_tile(voxels: Indices, boxes: list[Box], shape: Shape) -> list[tuple[Box, Indices]]:
+    """Each of the `tiles` that holds some of these flat indices, with their places in `voxels`."""
+    numbers = np.zeros(len(voxels), np.intp)
+    for axis, position in enumerate(np.unravel_index(voxels, shape)):
+        starts = sorted({box[axis].start for box in boxes})
+        numbers = numbers * len(starts) + np.searchsorted(starts, position, side="right") - 1
+    groups = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers, minlength=len(boxes)))[:-1])
+    return [(box, group) for box, group in zip(boxes, groups, strict=True) if group.size]

@@ -25,6 +25,7 @@ class ImpstClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         confidence: The probability that the predicted class must reach.
         max_rounds: Training also stops when a round adds nothing.
         per_round: The most samples of each class that a round adds, the most confident first; None for all.
+        reconsider: Judge every unlabelled sample anew in each round, rather than keep those that have joined.
 
     Attributes:
         estimator_: The classifier of the last round.
@@ -33,12 +34,19 @@ class ImpstClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """
 
     def __init__(
-        self, estimator: Any = None, *, confidence: float = 0.9, max_rounds: int = 400, per_round: int | None = None
+        self,
+        estimator: Any = None,
+        *,
+        confidence: float = 0.9,
+        max_rounds: int = 400,
+        per_round: int | None = None,
+        reconsider: bool = False,
     ) -> None:
         self.estimator = estimator
         self.confidence = confidence
         self.max_rounds = max_rounds
         self.per_round = per_round
+        self.reconsider = reconsider
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, second_opinion: SecondOpinion | None = None, progress: Progress = silent
@@ -66,10 +74,13 @@ class ImpstClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             tentative = predicted if opinion is None else np.asarray(opinion)[unlabelled]
             differing = np.count_nonzero((tentative != predicted) & (tentative != NO_LABEL)) / max(1, len(pool))
             self.rounds_.append(Round(added, int(known.sum()), float(differing), self.estimator_))
-            reliable = ~known[unlabelled] & (tentative == predicted) & (certainty >= self.confidence)
-            joining = self._most_certain(reliable, predicted, certainty)
+            reliable = (tentative == predicted) & (certainty >= self.confidence)
+            new = labels[unlabelled] != predicted if self.reconsider else ~known[unlabelled]
+            joining = self._most_certain(reliable & new, predicted, certainty)
             if not (added := len(joining)) or len(self.rounds_) > self.max_rounds:
                 return self
+            if self.reconsider:
+                labels[unlabelled[~reliable]] = NO_LABEL
             labels[unlabelled[joining]] = predicted[joining]
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.floating]:

@@ -1,39 +1,109 @@
-"""Choose the region when the user has placed no box."""
+"""Choose the region around a lesion's strokes, and grow it until the lesion fits."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage as ndi
 
-from ..grid import Box, Grid, bounding_box, box_corners, box_shape, clipped_box
-from ..volume import Mask
+from ..grid import Box, Grid, bounding_box, box_corners, box_shape, clipped_box, contains, union
+from ..volume import Floats, Mask, Volume
+from .marks import Marks
+from .region import Region
 
 _FEWEST_VOXELS = 6  # of margin
-_LESION_MARGIN = 0.5
+_MOST_STROKE_WIDTHS = 4  # of reach at first, however far away the background strokes lie
+_GROWTH = 0.5  # of the region's width
 _CLEARANCE = 0.08  # of the region's width: a lesion closer to a wall than this may go on behind it
 
 
-def first_extent(lesion_strokes: Box, all_strokes: Box, grid: Grid) -> Box:
-    """Room around the strokes for a lesion that is as deep as they are wide."""
-    width = (box_shape(lesion_strokes) * grid.spacing).max()
-    context = (box_shape(all_strokes) * grid.spacing).max()
-    reach = max(width, min(context / 2, 3 * width))
-    start, stop = box_corners(lesion_strokes)
-    middle = (start + stop) / 2
-    half = np.maximum(reach / grid.spacing, (stop - start) / 2 + _FEWEST_VOXELS)
-    return _on_lattice(middle - half, middle + half, grid)
+@dataclass(frozen=True)
+class Surroundings:
+    """One class's strokes, and the indices of every other stroke's voxels, on the image's grid."""
+
+    grid: Grid
+    strokes: list[Box]  # the longest first
+    others: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, strokes: Volume, label: int, grid: Grid) -> Self:
+        corner, _ = box_corners(grid.box_around(strokes.grid))
+        own = Volume(strokes.array == label, strokes.grid).trimmed()
+        pieces = [] if own is None else ndi.find_objects(ndi.label(own.array, np.ones((3, 3, 3)))[0])
+        boxes = [grid.box_around(own.grid.cropped(piece)) for piece in pieces if own]
+        boxes.sort(key=lambda box: -_width(box, grid))
+        return cls(grid, boxes, np.argwhere((strokes.array != label) & (strokes.array != 0)) + corner)
+
+    def first_extent(self, stroke: Box) -> Box:
+        """Room for a lesion as deep as it is wide, around this stroke and those of its class that lie near it."""
+        group = stroke
+        while True:
+            width = _width(group, self.grid)
+            reach = max(width, min(self._to_background(group), _MOST_STROKE_WIDTHS * width))
+            half = np.maximum(reach / self.grid.spacing, np.array(box_shape(group)) / 2 + _FEWEST_VOXELS)
+            extent = _on_lattice(_middle(group) - half, _middle(group) + half, self.grid)
+            wider = union([group, *(other for other in self.strokes if contains(extent, other))])
+            if wider == group:
+                return extent
+            group = wider
+
+    def grown(self, box: Box, region: Region, marks: Marks, lesion: Mask) -> Box:
+        """Move back each wall that the lesion comes near, or that cuts through more of its like."""
+        found = bounding_box(lesion)
+        if found is None:
+            return box
+        start, stop = box_corners(box)
+        first, last = box_corners(found)
+        moves = np.array([first, stop - start - last]) < np.maximum(2, _CLEARANCE * (stop - start))
+        strokes = union([stroke for stroke in self.strokes if contains(box, stroke)] or [box])
+        to_walls = np.abs([start, stop] - _middle(strokes)) * self.grid.spacing
+        short_of_background = to_walls < self._to_background(strokes)
+        likeness = _Likeness.of(region, marks)
+        for end, axis in np.argwhere(np.transpose(region.walls)):
+            alike, ahead = likeness(region.channels.take(-end, axis + 1)), lesion.any(axis=axis)
+            # Tissue like the lesion all over a wall is an organ, unless the strokes have left room for it.
+            alone = ahead.all() or alike[~ahead].mean() < alike[ahead].mean() / 4
+            moves[end, axis] |= alike[ahead].mean() > 0.5 and (alone or short_of_background[end, axis])
+        before, after = moves * np.ceil(np.maximum(_FEWEST_VOXELS, _GROWTH * (stop - start)))
+        return clipped_box(start - before, stop + after, self.grid)
+
+    def _to_background(self, strokes: Box) -> float:
+        """How far off the strokes that fence in this lesion lie; those of other lesions are left out."""
+        distances = np.linalg.norm((self.others + 0.5 - _middle(strokes)) * self.grid.spacing, axis=1)
+        if not distances.size:
+            return np.inf
+        return float(np.percentile(distances[distances <= 2 * distances.min() + _width(strokes, self.grid)], 75))
 
 
-def grown_extent(box: Box, lesion: Mask, grid: Grid) -> Box:
-    """Move back each wall that the lesion comes near. `lesion` fills `box`."""
-    found = bounding_box(lesion)
-    if found is None:
-        return box
-    start, stop = box_corners(box)
-    first, last = box_corners(found)
-    clearance = np.maximum(2, _CLEARANCE * (stop - start))
-    step = np.ceil(np.maximum(_FEWEST_VOXELS, _LESION_MARGIN * (stop - start)))
-    return clipped_box(start - step * (first < clearance), stop + step * (stop - start - last < clearance), grid)
+@dataclass(frozen=True)
+class _Likeness:
+    """Whether voxels lie within the lesion strokes' spread in every channel."""
+
+    typical: Floats
+    tolerance: Floats
+
+    @classmethod
+    def of(cls, region: Region, marks: Marks) -> Self:
+        values = region.channels[:, marks.lesion]
+        typical = np.median(values, axis=1, keepdims=True)
+        return cls(typical, 4 * np.median(np.abs(values - typical), axis=1, keepdims=True) + 0.05)
+
+    def __call__(self, wall: Floats) -> Mask:
+        alike = np.abs(wall.reshape(len(wall), -1) - self.typical) <= self.tolerance
+        return np.asarray(alike.all(axis=0)).reshape(wall.shape[1:])
 
 
-def _on_lattice(start: np.ndarray, stop: np.ndarray, grid: Grid) -> Box:
+def _middle(box: Box) -> NDArray[np.float64]:
+    return np.asarray(np.mean(box_corners(box), axis=0))
+
+
+def _width(box: Box, grid: Grid) -> float:
+    """The longest side, but for the thickness of a single slice."""
+    return max(float(((np.array(box_shape(box)) - 1) * grid.spacing).max()), float(grid.spacing.min()))
+
+
+def _on_lattice(start: NDArray[np.float64], stop: NDArray[np.float64], grid: Grid) -> Box:
     """Round outwards, so that one more stroke mostly leaves the region, and its features, as they were."""
-    step = 2 ** np.floor(np.log2(np.maximum(1, (stop - start) / 6)))
+    step = 2 ** np.floor(np.log2(np.maximum(1, (stop - start) / 8)))
     return clipped_box(np.floor(start / step) * step, np.ceil(stop / step) * step, grid)

@@ -1,13 +1,14 @@
 """Check what the caller gave, and bring it into the engine's types."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from ..errors import InputError
 from ..volume import Image, Volume
 
-Images = Image | Sequence[Image]
+Images: TypeAlias = Image | Sequence[Image]
 
 
 def channels_of(images: Images) -> list[Volume]:

@@ -40,9 +40,9 @@ def fill_missing(values: Floats) -> None:
     values[~np.isfinite(values)] = floor
 
 
-def normalise(values: Floats) -> bool:
-    """Map the robust range to 0..1 in place, and say whether the values vary at all."""
-    low, high = robust_range(values)
+def normalise(values: Floats, robust: bool) -> bool:
+    """Map the range to 0..1 in place, and say whether the values vary at all."""
+    low, high = robust_range(values) if robust else (float(values.min()), float(values.max()))
     values -= low
     if high > low:
         values /= high - low

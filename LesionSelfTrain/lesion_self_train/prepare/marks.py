@@ -1,13 +1,17 @@
 """What the user has said about a region's voxels."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import ndimage as ndi
 
 from ..errors import InputError
-from ..volume import Mask
+from ..grid import Grid
+from ..labels import UNLABELLED
+from ..volume import Mask, Volume
 from .region import Region
+from .resample import labels_on
 
 _CENTRE = 0.25  # of the box's width
 
@@ -19,6 +23,15 @@ class Marks:
     lesion: Mask
     background: Mask
     excluded: Mask  # not this lesion, though it may look the same
+
+    @classmethod
+    def on(cls, grid: Grid, strokes: Volume | None, label: int, excluded: Volume | None) -> Self:
+        """The strokes of `label` against all the others."""
+        labels = labels_on(grid, strokes) if strokes else np.zeros(grid.shape, np.uint8)
+        barred = labels_on(grid, excluded) if excluded else np.zeros(grid.shape, bool)
+        if excluded:
+            labels[barred] = UNLABELLED
+        return cls(labels == label, (labels != label) & (labels != UNLABELLED), barred)
 
 
 def with_examples(marks: Marks, region: Region) -> Marks:

@@ -14,6 +14,7 @@ from ..grid import Box, Grid
 from ..limits import check_region_size
 from ..settings import Settings
 from ..volume import Floats, Mask, Volume
+from .corrections import bias_field, denoised
 from .intensity import fill_missing, normalise
 from .resample import labels_on, values_on
 
@@ -45,7 +46,11 @@ class Region:
             if np.isnan(plane).all():
                 raise InputError(f"Channel {number} has no values around the lesion; register it or leave it out.")
             fill_missing(plane)
-            varies.append(normalise(plane))
+            if settings.correct_bias:
+                plane /= bias_field(plane, grid)
+            if settings.denoise != "none":
+                plane[:] = denoised(plane, grid, settings.denoise)
+            varies.append(normalise(plane, robust=settings.normalise == "robust"))
         if not any(varies):
             raise InputError("The image is flat around the strokes or in the box; choose one that shows the lesion.")
         inside = np.ones(grid.shape, bool) if roi is None else labels_on(grid, roi)

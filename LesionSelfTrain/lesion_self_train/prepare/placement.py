@@ -1,0 +1,36 @@
+"""Put the user's strokes and box on the image's grid, or say why they do not fit."""
+
+from ..errors import InputError
+from ..grid import Grid
+from ..labels import LESION
+from ..volume import Image, Volume
+from .inputs import mask_of, strokes_of
+from .resample import labels_on, strokes_on
+
+
+def placed_strokes(grid: Grid, seeds: Image | None, roi: Volume | None) -> Volume | None:
+    """The painted part of the grid. There are lesion strokes, or a box, or both and they meet."""
+    strokes = strokes_of(seeds)
+    if strokes is not None:
+        part = grid.cropped(grid.box_around(strokes.grid))
+        placed = None if 0 in part.shape else Volume(strokes_on(part, strokes), part).trimmed()
+        if placed is None or (LESION in strokes.array and LESION not in placed.array):
+            raise InputError("The strokes lie outside the image; paint them on this image, or choose theirs.")
+        strokes = placed
+    lesion = strokes and Volume(strokes.array == LESION, strokes.grid).trimmed()
+    if roi is None and lesion is None:
+        raise InputError("There are neither lesion strokes nor a box; paint on the lesion, or put a box around it.")
+    if roi and lesion and not (labels_on(lesion.grid, roi) & lesion.array).any():
+        raise InputError("The lesion strokes lie outside the box; move the box around them, or remove it.")
+    return strokes
+
+
+def placed_box(grid: Grid, roi: Image) -> Volume:
+    mask = mask_of(roi, "box")
+    if mask is None:
+        raise InputError("The box is empty; put it around the lesion, or leave it out.")
+    part = grid.cropped(grid.box_around(mask.grid))
+    placed = None if 0 in part.shape else Volume(labels_on(part, mask), part).trimmed()
+    if placed is None:
+        raise InputError("The box lies outside the image; move it around the lesion.")
+    return placed
