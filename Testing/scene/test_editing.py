@@ -60,7 +60,7 @@ def test_a_finished_structure_is_not_taken_for_strokes(stage, editor):
     editing = Editing(stage.scene, editor.GetSegmentEditorNode)
     editing.suggestSegments()
     inputs = editing.inputs()
-    assert (inputs.lesionId, inputs.backgroundId, inputs.finishedIds) == ("New", "", ["Done"])
+    assert (inputs.lesionId, inputs.backgroundId, inputs.otherIds) == ("New", "", ["Done"])
 
 
 @pytest.mark.parametrize(

@@ -73,13 +73,14 @@ def test_segments_are_read_by_id(stage):
     np.testing.assert_array_equal(voxels(*segment(volume, strokes, *IDS)), plain)
 
 
-def test_a_finished_neighbour_is_untouched_and_not_this_lesion(stage):
-    touching = CENTRE + (0, 0, 10)
+@pytest.mark.parametrize("with_the_strokes", [False, True])
+def test_a_finished_neighbour_is_untouched_and_not_this_lesion(stage, with_the_strokes):
+    touching = np.add(CENTRE, (0, 0, 10))
     volume = stage.volume((40, 40, 52), lesions=lambda points: ball(points) | ball(points, touching))
     output = stage.segmentation(shape=(40, 40, 52))
     stage.fill(output, "Done", lambda points: ball(points, touching, 7) & ~ball(points))
     before = voxels(output, "Done")
-    _, lesion = segment(volume, stage.paint(), *IDS, output=output)
+    _, lesion = segment(volume, stage.paint(output if with_the_strokes else None), *IDS, output=output)
     assert_is_ball(output, lesion)
     np.testing.assert_array_equal(voxels(output, "Done"), before)
     assert not set(map(tuple, before)) & set(map(tuple, voxels(output, lesion)))

@@ -121,7 +121,7 @@ def test_train_then_apply_to_a_box(stage, workspace, tmp_path):
     workspace.choose(stage.volume(name="New", contrast=150))
     workspace.options.useModel = True
     assert "needs a box" in workspace.status()
-    workspace.exam.box = stage.box(NEIGHBOUR + (1, 2, 0), (19, 20, 20))
+    workspace.exam.box = stage.box(np.add(NEIGHBOUR, (1, 2, 0)), (19, 20, 20))
     workspace.segment()
     workspace.wait()
     assert_is_ball(workspace.preview.overlay.segmentation, "1", NEIGHBOUR)
@@ -133,7 +133,9 @@ def test_train_then_apply_to_a_box(stage, workspace, tmp_path):
 def test_comparison_with_a_reference(stage, workspace):
     exam, reference = workspace.exam, stage.segmentation()
     exam.useLesions(stage.segmentation())
-    stage.fill(exam.lesions, "Found", lambda points: ball(points, radius=1) | ball(points, CENTRE + (0, 9, 0), 0))
+    stage.fill(
+        exam.lesions, "Found", lambda points: ball(points, radius=1) | ball(points, np.add(CENTRE, (0, 9, 0)), 0)
+    )
     stage.fill(reference, "Truth", lambda points: ball(points, radius=1) | ball(points, NEIGHBOUR, 1))
     tools.compare(workspace, reference, "Truth")
     workspace.wait()

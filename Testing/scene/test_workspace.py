@@ -61,11 +61,11 @@ def test_strokes_box_and_threshold_can_be_returned_to(stage, workspace):
     np.testing.assert_array_equal(voxels(exam.lesions, lesion), before)
     assert exam.lesions.GetDisplayNode().GetSegmentVisibility(lesion)
     workspace.revise(0)
-    stage.fill(exam.strokes, "Background", lambda points: ball(points, CENTRE + (5, 0, 0), 1.5), add=True)
+    stage.fill(exam.strokes, "Background", lambda points: ball(points, np.add(CENTRE, (5, 0, 0)), 1.5), add=True)
     assert accepted(workspace) == lesion
     assert len(segmentsOf(exam.lesions)) == 1
     assert len(segmentsOf(exam.archive)) == 2
-    assert not ball(voxels(exam.lesions, lesion), CENTRE + (5, 0, 0), 1.5).any()
+    assert not ball(voxels(exam.lesions, lesion), np.add(CENTRE, (5, 0, 0)), 1.5).any()
 
 
 def test_returning_never_overwrites_strokes(stage, workspace):
@@ -106,11 +106,22 @@ def test_a_deleted_volume_takes_its_exam_along(stage, workspace):
 
 @pytest.mark.parametrize(
     ("names", "parts"),
-    [(("a", "b"), ("a", "b")), (("background", "x"), ("x", "background")), (("a",), ("a", "Background"))],
+    [(("a", "b"), ("a", "b")), (("background", "x"), ("x", "background"))],
 )
 def test_existing_strokes_find_their_parts(stage, workspace, names, parts):
     workspace.exam.useStrokes(stage.paint(ids=names))
     assert (workspace.exam.lesionId, workspace.exam.backgroundId) == parts
+
+
+def test_a_finished_structure_beside_the_strokes_is_never_cleared(stage, workspace):
+    strokes = stage.segmentation()
+    stage.fill(strokes, "Lesion", lambda points: ball(points, NEIGHBOUR))
+    before = voxels(strokes, "Lesion")
+    workspace.exam.useStrokes(stage.paint(strokes, ids=("a",)))
+    workspace.exam.prepareStrokes()
+    lesion = accepted(workspace)
+    assert_is_ball(workspace.exam.lesions, lesion)
+    np.testing.assert_array_equal(voxels(strokes, "Lesion"), before)
 
 
 @pytest.fixture(params=["C", "de_DE.UTF-8"])
@@ -133,6 +144,8 @@ def test_a_saved_scene_comes_back(stage, workspace, tmp_path):
     workspace.options.modelPath = str(folder / 'a:b;"c".json')
     workspace.exam.box = stage.box(size=(24.5, 24, 24))
     lesion = accepted(workspace)
+    assert stage.scene.WriteToMRB(str(folder / "no strokes.mrb"))
+    assert stage.scene.ReadFromMRB(str(folder / "no strokes.mrb"), True)
     stage.paint(workspace.exam.strokes, centre=NEIGHBOUR)
     workspace.wait()
     before = workspace.status(), workspace.rows, workspace.options.settings, workspace.options.modelPath

@@ -8,7 +8,6 @@ from lesion_self_train import InputError
 from lesion_self_train.labels import BACKGROUND, LESION
 
 from .exam import Exam
-from .geometry import Frame
 from .inputs import Inputs
 from .outline import Outline
 from .segments import (
@@ -16,7 +15,7 @@ from .segments import (
     addSegment,
     markAsFinishedLesion,
     newSegmentation,
-    readSegment,
+    readOwnSegment,
     segmentsOf,
     writeSegment,
 )
@@ -30,7 +29,7 @@ def writeOutline(
     names = {segment.GetName() for segment in present.values()}
     name = next(name for number in count(1) if (name := f"Lesion {number}") not in names)
     written = [replacing if replacing in present else addSegment(output, name, RESULT_COLOUR)]
-    writeSegment(output, written[0], outline.masks[LESION], frame)
+    writeSegment(output, written[0], outline.lesion(), frame)
     lesion = segmentsOf(output)[written[0]]
     markAsFinishedLesion(lesion)
     for label, mask in outline.masks.items():
@@ -67,7 +66,7 @@ def accept(exam: Exam, outline: Outline, inputs: Inputs) -> str:
 
 def clearStrokes(exam: Exam) -> None:
     """Start afresh. A lesion under revision stays as it was accepted, and its box is kept for it."""
-    for key in segmentsOf(exam.strokes):
+    for key in exam.strokeIds():
         writeSegment(exam.strokes, key, None, None)
     if exam.box and any(exam.node.GetNodeReference(_boxRole(key)) is exam.box for key in exam.accepted):
         exam.box.SetDisplayVisibility(False)
@@ -79,7 +78,7 @@ def clearStrokes(exam: Exam) -> None:
 def checkRevisable(exam: Exam, lesionId: str) -> None:
     if lesionId not in exam.accepted:
         raise InputError("This lesion has no strokes; choose one that was accepted here.")
-    if any(readSegment(exam.strokes, key, _parent(exam.strokes)) for key in segmentsOf(exam.strokes)):
+    if any(readOwnSegment(exam.strokes, key) for key in exam.strokeIds()):
         raise InputError("There are strokes in use; accept or clear them first.")
 
 
@@ -87,7 +86,7 @@ def revise(exam: Exam, lesionId: str) -> None:
     """Bring back a lesion's strokes, box and threshold. It stays in the result, hidden, until it is accepted anew."""
     checkRevisable(exam, lesionId)
     record, parts = exam.accepted[lesionId], exam.prepareStrokes()
-    classes = {segment.GetName(): key for key, segment in segmentsOf(exam.strokes).items() if key not in parts.values()}
+    classes = {segmentsOf(exam.strokes)[key].GetName(): key for key in exam.classIds()}
     for label, key in record["strokes"].items():
         if archived := segmentsOf(exam.archive).get(key):
             target = parts[int(label)] if int(label) <= BACKGROUND else classes.pop(archived.GetName(), "")
@@ -110,13 +109,8 @@ def _setRevising(exam: Exam, lesionId: str) -> None:
 def _copy(
     source: slicer.vtkMRMLSegmentationNode, sourceId: str, target: slicer.vtkMRMLSegmentationNode, targetId: str
 ) -> None:
-    writeSegment(target, targetId, readSegment(source, sourceId, _parent(source)), _parent(source))
-
-
-def _parent(node: slicer.vtkMRMLSegmentationNode) -> Frame:
-    return node.GetParentTransformNode()
+    writeSegment(target, targetId, readOwnSegment(source, sourceId), source.GetParentTransformNode())
 
 
 def _boxRole(lesionId: str) -> str:
-    """Roles are written into the scene file unescaped, which an ID that Slicer generated is safe for."""
     return f"boxOf{lesionId}"

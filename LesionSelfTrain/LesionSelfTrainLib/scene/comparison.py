@@ -50,7 +50,7 @@ def comparing(
         raise InputError("The reference segment is empty; choose one that holds the true lesion.")
     keys = [key for key in exam.lesionIds() if not (outline and key == exam.revising)]
     accepted = [readSegment(exam.lesions, key, frame) for key in keys]
-    found = merged([(1, mask) for mask in (*accepted, outline and outline.masks[LESION])])
+    found = merged([(1, mask) for mask in (*accepted, outline.masks[LESION] if outline else None)])
     if found is None:
         raise InputError("There is no lesion to compare; segment one first.")
     probability = outline.result.region_probability if outline and not any(accepted) else None

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 import slicer
-from scipy import ndimage as ndi
 
 from lesion_self_train import InputError, Settings
 from lesion_self_train.labels import LESION
@@ -13,18 +12,18 @@ from lesion_self_train.prepare.inputs import channels_of
 from lesion_self_train.prepare.resample import labels_on, values_on
 from lesion_self_train.volume import Volume
 
-from .geometry import Frame, moved
+from .geometry import moved
 from .images import ImageNodes
 from .inputs import Inputs
-from .jobs import Kept
 from .nodes import inScene
 from .outline import Outline
 from .preview import Preview
 from .segments import (
+    holdsStrokes,
     isFinished,
     labelmapFor,
     markAsFinishedLesion,
-    readSegment,
+    readOwnSegment,
     segmentsKey,
     segmentsOf,
     viewOfLabelmap,
@@ -37,7 +36,6 @@ class Editing:
 
     def __init__(self, scene: slicer.vtkMRMLScene, editorNode: Callable[[], slicer.vtkMRMLSegmentEditorNode]) -> None:
         self._editorNode = editorNode
-        self._neighbours: Kept[list[str]] = Kept()
         self._owner: slicer.vtkMRMLSegmentationNode | None = None  # the segmentation that the IDs belong to
         self.preview = Preview(scene, self.inputs, self._editable)
         self.lesionId = self.backgroundId = ""
@@ -58,7 +56,7 @@ class Editing:
             self.backgroundId = next((key for key in segments if segments[key].GetName().lower() == "background"), "")
         self._owner = node
         unfinished = [key for key in segments if key != self.backgroundId and not isFinished(segments[key])]
-        painted = [key for key in unfinished[-2:] if _looksPainted(readSegment(node, key, self._frame))]
+        painted = [key for key in unfinished[-2:] if readOwnSegment(node, key) and holdsStrokes(node, key)]
         if len(painted) == 2 and not self.backgroundId:
             self.backgroundId = painted.pop()
             unfinished.remove(self.backgroundId)
@@ -77,8 +75,7 @@ class Editing:
             node,
             self.lesionId,
             self.backgroundId,
-            finished=node,
-            finishedIds=self._neighbours.get((self.backgroundId, self._segmentsKey()), self._findNeighbours),
+            otherIds=[key for key in segmentsOf(node) if key not in (self.lesionId, self.backgroundId)],
             box=self.box,
             settings=Settings(scope=self.scope),
             masking=self._maskingKey(),
@@ -101,9 +98,7 @@ class Editing:
 
     def apply(self, saveStateForUndo: Callable[[], object]) -> None:
         """Add the outline to the lesion's segment in one undo step, by the editor's masking and overlap settings."""
-        lesion, node = self.preview.current().masks[LESION], self.segmentation
-        assert lesion is not None
-        assert node is not None
+        lesion, node = self.preview.current().lesion(), self._editorNode().GetSegmentationNode()
         labelmap = labelmapFor(node, lesion, self.inputs().images.frame)
         saveStateForUndo()
         logic = slicer.vtkSlicerSegmentEditorLogic()
@@ -117,35 +112,16 @@ class Editing:
         self.preview.stop()
         self.preview.threshold, self.lesionId = 0.5, ""
 
-    @property
-    def _frame(self) -> Frame:
-        return self.segmentation and self.segmentation.GetParentTransformNode()
-
     def _segmentsKey(self) -> Hashable:
         return self.lesionId, segmentsKey(self.segmentation, segmentsOf(self.segmentation))
 
     def _maskingKey(self) -> Hashable:
         editor = self._editorNode()
-        intensities = editor.GetSourceVolumeIntensityMask() and editor.GetSourceVolumeIntensityMaskRange()
+        intensities: Hashable = editor.GetSourceVolumeIntensityMask() and editor.GetSourceVolumeIntensityMaskRange()
         if editor.GetMaskMode() == slicer.vtkMRMLSegmentationNode.EditAllowedEverywhere:
             return intensities
         visible = editor.GetSegmentationNode().GetDisplayNode().GetVisibleSegmentIDs()
         return intensities, editor.GetMaskMode(), editor.GetMaskSegmentID(), visible, self._segmentsKey()
-
-    def _findNeighbours(self) -> list[str]:
-        """Every other segment is not this lesion, but for one that surrounds its strokes, as an organ does."""
-        node = self.segmentation
-        others = [key for key in segmentsOf(node) if key not in (self.lesionId, self.backgroundId)]
-        strokes = readSegment(node, self.lesionId, self._frame)
-        if strokes is None:
-            return others
-        grid = strokes.grid.cropped(tuple(slice(-1, size + 1) for size in strokes.grid.shape))
-        painted = labels_on(grid, strokes)
-        shell = ndi.binary_dilation(painted) & ~painted
-        if 1 in self._editorNode().GetSourceVolumeNode().GetImageData().GetDimensions():
-            shell[[0, -1]] = False
-        masks = ((key, readSegment(node, key, self._frame)) for key in others)
-        return [key for key, mask in masks if mask is None or labels_on(grid, mask)[shell].mean() <= 0.5]
 
     def _editable(self, outline: Outline) -> Outline:
         """Leave out what the editor's masking protects, so that the preview shows what Apply will write."""
@@ -157,7 +133,9 @@ class Editing:
         geometry, maskId = labelmapFor(node, lesion, frame), editor.GetMaskSegmentID() or ""
         node.GenerateEditMask(protected, editor.GetMaskMode(), geometry, self.lesionId, maskId)
         barred = viewOfLabelmap(protected)
-        allowed = ~labels_on(lesion.grid, moved(Volume(barred.array != 0, barred.grid), self._frame, frame))
+        allowed = ~labels_on(
+            lesion.grid, moved(Volume(barred.array != 0, barred.grid), node.GetParentTransformNode(), frame)
+        )
         image = readVolume(editor.GetSourceVolumeNode(), frame)
         if editor.GetSourceVolumeIntensityMask():
             lowest, highest = editor.GetSourceVolumeIntensityMaskRange()
@@ -165,8 +143,3 @@ class Editing:
             allowed &= (values >= lowest) & (values <= highest)
         kept = Volume(lesion.array & allowed, lesion.grid).trimmed()
         return replace(outline, masks={LESION: kept}, lesions=measure_lesions(kept, image) if kept else [])
-
-
-def _looksPainted(mask: Volume | None) -> bool:
-    """Strokes are thin, and a finished structure is not."""
-    return mask is not None and not ndi.binary_erosion(mask.array, iterations=2).any()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from uuid import uuid4
 
 import slicer
 
@@ -14,7 +15,7 @@ from .images import ImageNodes
 from .inputs import Inputs
 from .nodes import Reference, References, Stored, Value, nodesOf
 from .options import MODULE_NAME, Options
-from .segments import BACKGROUND_COLOUR, LESION_COLOUR, addSegment, newSegmentation, segmentsOf
+from .segments import BACKGROUND_COLOUR, LESION_COLOUR, addSegment, holdsStrokes, newSegmentation, segmentsOf
 from .series import defaultPhases, seriesOf
 
 _EXAM = f"{MODULE_NAME}.Exam"
@@ -35,6 +36,7 @@ class Exam(Stored):
     strokes = Reference()
     lesionId = Value("Lesion")
     backgroundId = Value("Background")
+    otherIds = Value[list[str]]([])  # finished segments that the segmentation held when it was chosen
     box = Reference()
     threshold = Value(0.5)
     previewing = Value(False)
@@ -84,13 +86,20 @@ class Exam(Stored):
             self.strokes,
             self.lesionId,
             self.backgroundId,
-            classIds=sorted(segmentsOf(self.strokes).keys() - {self.lesionId, self.backgroundId}),
+            classIds=self.classIds(),
+            otherIds=self.otherIds,
             finished=self.lesions,
             finishedIds=[key for key in segmentsOf(self.lesions) if key not in self.segmentsOfLesion(self.revising)],
             box=self.box,
             settings=options.settings,
             model=options.model,
         )
+
+    def strokeIds(self) -> list[str]:
+        return [key for key in segmentsOf(self.strokes) if key not in self.otherIds]
+
+    def classIds(self) -> list[str]:
+        return sorted(set(self.strokeIds()) - {self.lesionId, self.backgroundId})
 
     def segmentsOfLesion(self, lesionId: str) -> list[str]:
         """An accepted lesion's segment, and those of the tissue classes that were accepted with it."""
@@ -124,13 +133,20 @@ class Exam(Stored):
         return {LESION: self.lesionId, BACKGROUND: self.backgroundId}
 
     def useStrokes(self, node: slicer.vtkMRMLSegmentationNode | None) -> None:
-        """Segments named Lesion and Background take those parts; otherwise the first and second do."""
+        """Segments named Lesion and Background take those parts, or else the first two with strokes.
+
+        A finished structure in it is never taken for strokes, since accepting a lesion clears those.
+        """
         self._checkApart(node, self.lesions)
+        parts = "lesion", "background"
         names = {key: segment.GetName().casefold() for key, segment in segmentsOf(node).items()}
-        unnamed = (key for key, name in names.items() if name not in ("lesion", "background"))
+        certain = parts if "background" in names.values() else ()  # a lone "Lesion" may well be a finished one
+        self.otherIds = [key for key, name in names.items() if name not in certain and not holdsStrokes(node, key)]
+        names = {key: name for key, name in names.items() if key not in self.otherIds}
+        unnamed = (key for key, name in names.items() if name not in parts)
         self.lesionId, self.backgroundId = (
-            next((key for key in names if names[key] == part.casefold()), None) or next(unnamed, part)
-            for part in ("Lesion", "Background")
+            next((key for key in names if names[key] == part), None) or next(unnamed, None) or uuid4().hex
+            for part in parts
         )
         self.strokes = node
 
@@ -139,6 +155,8 @@ class Exam(Stored):
         self.lesions = node
 
     def newBox(self) -> slicer.vtkMRMLMarkupsROINode:
+        if self.box:
+            self.box.SetDisplayVisibility(False)
         self.box = self.node.GetScene().AddNewNodeByClass("vtkMRMLMarkupsROINode", f"{self.volume.GetName()} box")
         self.box.CreateDefaultDisplayNodes()
         self.box.GetDisplayNode().SetFillVisibility(False)

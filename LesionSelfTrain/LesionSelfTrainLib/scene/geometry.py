@@ -5,6 +5,7 @@ The engine works in one *frame*: a transform node's input space, or the world if
 
 from collections.abc import Hashable, Sequence
 from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 import slicer
@@ -15,7 +16,7 @@ from lesion_self_train.grid import Grid, transformed, union, widened, within
 from lesion_self_train.prepare.resample import labels_on, strokes_on
 from lesion_self_train.volume import Volume
 
-Frame = slicer.vtkMRMLTransformNode | None
+Frame: TypeAlias = slicer.vtkMRMLTransformNode | None
 
 _FLIP = np.diag([-1.0, -1.0, 1.0, 1.0])  # between RAS and LPS
 _REVERSE = np.eye(4)[[2, 1, 0, 3]]  # between (i, j, k) and (slice, row, column)
@@ -114,7 +115,7 @@ def _warped(volume: Volume, transform: vtk.vtkAbstractTransform, lattice: Grid) 
     endless = _endless(lattice)
     probes = list(product(*(np.linspace(-0.5, size - 0.5, 7) for size in volume.grid.shape)))
     landed = [transform.TransformPoint(point) for point in transformed(_FLIP @ volume.grid.to_world, probes)]
-    indices = np.rint(transformed(np.linalg.inv(_FLIP @ endless.to_world), landed)).astype(int)
+    indices = np.rint(transformed(np.linalg.solve(endless.to_world, _FLIP).astype(float), landed)).astype(int)
     grid = endless.cropped(widened(tuple(map(slice, indices.min(axis=0), indices.max(axis=0) + 1)), 2, endless))
 
     rasToSource = ijkToRasOf(volume.grid)

@@ -4,28 +4,35 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import slicer
+from scipy import ndimage as ndi
 
 from lesion_self_train import InputError, Settings
+from lesion_self_train.grid import Grid
 from lesion_self_train.labels import BACKGROUND, LESION
 from lesion_self_train.prepare.resample import labels_on
 from lesion_self_train.volume import Volume
 
 from .geometry import merged
 from .images import ImageNodes
-from .segments import readSegment, segmentsKey
+from .segments import readOwnSegment, readSegment, segmentsKey
 from .volumes import boxKey, isPlaced, readBox
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """The `classIds` are further tissue classes in `strokes`. The `finishedIds` in `finished` are not this lesion."""
+    """In `strokes`, the `classIds` are further tissue classes, and the `otherIds` are no strokes.
+
+    Those, and the `finishedIds` in `finished`, are not this lesion.
+    """
 
     images: ImageNodes
     strokes: slicer.vtkMRMLSegmentationNode | None = None
     lesionId: str = ""
     backgroundId: str = ""
     classIds: Sequence[str] = ()
+    otherIds: Sequence[str] = ()
     finished: slicer.vtkMRMLSegmentationNode | None = None
     finishedIds: Sequence[str] = ()
     box: slicer.vtkMRMLMarkupsROINode | None = None
@@ -47,12 +54,11 @@ class Inputs:
     def marksKey(self) -> Hashable:
         """Changes whenever anything but the images does."""
         strokeIds = tuple(self.strokeIds.values())
-        drawn = segmentsKey(self.strokes, strokeIds), segmentsKey(self.finished, self.finishedIds)
+        drawn = segmentsKey(self.strokes, (*strokeIds, *self.otherIds)), segmentsKey(self.finished, self.finishedIds)
         return self.regionKey(), strokeIds, drawn, self.masking
 
     def isMarked(self) -> bool:
-        ownFrame = self.strokes and self.strokes.GetParentTransformNode()
-        return isPlaced(self.box) or readSegment(self.strokes, self.lesionId, ownFrame) is not None
+        return isPlaced(self.box) or readOwnSegment(self.strokes, self.lesionId) is not None
 
     def check(self) -> None:
         """Say what is missing, at a cost that suits a button's tooltip."""
@@ -68,9 +74,24 @@ class Inputs:
         frame = self.images.frame
         return merged([(label, readSegment(self.strokes, key, frame)) for label, key in self.strokeIds.items()])
 
-    def readFinished(self, strokes: Volume | None) -> Volume | None:
-        finished = merged([(1, readSegment(self.finished, key, self.images.frame)) for key in self.finishedIds])
-        if finished and strokes and LESION in strokes.array:
-            if labels_on(strokes.grid, finished)[strokes.array == LESION].all():
-                raise InputError("The lesion strokes lie in a finished segment; paint on another lesion.")
-        return finished
+    def readExcluded(self, image: Grid) -> Volume | None:
+        """What is not this lesion. A segment beside the strokes that surrounds them, as an organ does, is left out."""
+        frame = self.images.frame
+        lesion = readSegment(self.strokes, self.lesionId, frame)
+        others = filter(None, (readSegment(self.strokes, key, frame) for key in self.otherIds))
+        masks = [readSegment(self.finished, key, frame) for key in self.finishedIds]
+        masks += [mask for mask in others if not (lesion and _surrounds(mask, lesion, image))]
+        excluded = merged([(1, mask) for mask in masks])
+        if excluded and lesion and labels_on(lesion.grid, excluded)[lesion.array].all():
+            raise InputError("The lesion strokes lie in a finished segment; paint on another lesion.")
+        return excluded
+
+
+def _surrounds(mask: Volume, strokes: Volume, image: Grid) -> bool:
+    """Judged by the voxels next to the strokes, since painting may have cut the strokes out of the mask."""
+    grid = strokes.grid.cropped(tuple(slice(-1, size + 1) for size in strokes.grid.shape))
+    painted = labels_on(grid, strokes)
+    beside = (
+        ndi.binary_dilation(painted) & ~painted & labels_on(grid, Volume(np.broadcast_to(True, image.shape), image))
+    )
+    return bool(2 * labels_on(grid, mask)[beside].sum() > beside.sum())

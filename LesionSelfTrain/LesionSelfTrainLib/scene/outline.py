@@ -25,6 +25,12 @@ class Outline:
     masks: dict[int, Volume | None]  # by label, for the lesion and each further class
     lesions: list[Lesion]
 
+    def lesion(self) -> Volume:
+        mask = self.masks[LESION]
+        if mask is None:
+            raise lst.InputError("No lesion was found; paint on it, or loosen the outline.")
+        return mask
+
 
 class Outliner:
     """Keeps each stage's outcome, so that a new stroke or threshold repeats only the stages after it."""
@@ -40,7 +46,7 @@ class Outliner:
     def work(self, inputs: Inputs, threshold: float) -> Callable[[Progress], Outline]:
         inputs.check()
         images, box, strokes = self.images(inputs.images), inputs.readBox(), inputs.readStrokes()
-        finished, settings, modelPath = inputs.readFinished(strokes), inputs.settings, inputs.model
+        excluded, settings, modelPath = inputs.readExcluded(images.main.grid), inputs.settings, inputs.model
         regionKey = inputs.images.key(), inputs.regionKey()
         resultKey = regionKey, inputs.marksKey()
         labels = [label for label in inputs.strokeIds if label != BACKGROUND]
@@ -51,7 +57,7 @@ class Outliner:
 
         def segment(progress: Progress) -> lst.Result:
             segmenter, estimator = self._segmenter.get(regionKey, lambda: prepare(progress))
-            return segmenter.segment(strokes, excluded=finished, progress=progress, estimator=estimator)
+            return segmenter.segment(strokes, excluded=excluded, progress=progress, estimator=estimator)
 
         def outline(progress: Progress) -> Outline:
             result = self._result.get(resultKey, lambda: segment(progress)).with_threshold(threshold)

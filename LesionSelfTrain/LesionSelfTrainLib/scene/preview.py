@@ -6,7 +6,6 @@ from typing import NamedTuple
 import slicer
 
 from lesion_self_train import InputError
-from lesion_self_train.labels import LESION
 
 from .geometry import worldPosition
 from .inputs import Inputs
@@ -100,8 +99,7 @@ class Preview:
             raise InputError(self.problem or "There is no outline yet; compute a preview first.")
         if self._seen != self._computed:
             raise InputError("The strokes or settings have changed; update the preview.")
-        if self.outline.masks[LESION] is None:
-            raise InputError("No lesion was found; paint on it, or loosen the outline.")
+        self.outline.lesion()
         return self.outline
 
     def checkActive(self) -> None:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import slicer
 
 from lesion_self_train import InputError, Settings
-from lesion_self_train.labels import LESION
 from lesion_self_train.progress import Progress, silent
 
 from .accept import writeOutline
@@ -19,7 +18,7 @@ from .report import lesionTable, measuring
 from .segments import newSegmentation, segmentsOf
 from .series import defaultPhases, seriesOf
 
-Volumes = slicer.vtkMRMLScalarVolumeNode | Sequence[slicer.vtkMRMLScalarVolumeNode]
+Volumes: TypeAlias = slicer.vtkMRMLScalarVolumeNode | Sequence[slicer.vtkMRMLScalarVolumeNode]
 
 
 def segment(
@@ -40,7 +39,8 @@ def segment(
 
     Args:
         volumes: One volume, or several of one patient. One that shows a Sequence or MultiVolume brings its phases.
-        strokes: Holds the segments `lesionId`, `backgroundId` and `classIds`. Optional with a box.
+        strokes: Holds the segments `lesionId`, `backgroundId` and `classIds`; optional with a box. Its other
+            segments count as not this lesion, unless they surround the strokes.
         output: Receives the result; a new node by default. Its other segments count as not this lesion.
         model: A model file, which needs a box and no strokes.
         threshold: Above 0.5 the outline is tighter, below it looser.
@@ -52,14 +52,22 @@ def segment(
     strokeIds = {lesionId, backgroundId, *classIds} - {""}
     if unknown := strokeIds - segmentsOf(strokes).keys():
         raise InputError(f"The strokes have no segment with the ID {min(unknown)!r}; give an ID, not a name.")
-    finishedIds = [key for key in segmentsOf(output) if output is not strokes or key not in strokeIds]
-    images, modelPath = _imageNodes(volumes), Path(model) if model else None
+    images = _imageNodes(volumes)
     inputs = Inputs(
-        images, strokes, lesionId, backgroundId, classIds, output, finishedIds, box, Settings(**settings), modelPath
+        images,
+        strokes,
+        lesionId,
+        backgroundId,
+        classIds,
+        otherIds=[key for key in segmentsOf(strokes) if key not in strokeIds],
+        finished=output,
+        finishedIds=[] if output is strokes else list(segmentsOf(output)),
+        box=box,
+        settings=Settings(**settings),
+        model=Path(model) if model else None,
     )
     outline = Outliner().work(inputs, threshold)(progress)
-    if outline.masks[LESION] is None:
-        raise InputError("No lesion was found; paint on it, or lower the threshold.")
+    outline.lesion()  # before the scene is touched
     output = output or newSegmentation(images.volume, "lesions", images.volume.GetParentTransformNode())
     return output, writeOutline(output, outline, inputs)[0]
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import slicer
 import vtk
+from scipy import ndimage as ndi
 
 from lesion_self_train.grid import Grid
 from lesion_self_train.volume import Volume
@@ -61,6 +62,12 @@ def segmentsKey(node: slicer.vtkMRMLSegmentationNode | None, segmentIds: Iterabl
 
 def readSegment(node: slicer.vtkMRMLSegmentationNode | None, segmentId: str, frame: Frame) -> Volume | None:
     """A copy of the segment as a mask that just holds it; `None` if it is empty or gone."""
+    mask = readOwnSegment(node, segmentId)
+    return moved(mask, node.GetParentTransformNode(), frame) if node and mask else None
+
+
+def readOwnSegment(node: slicer.vtkMRMLSegmentationNode | None, segmentId: str) -> Volume | None:
+    """Like `readSegment`, but where it lies before any transform."""
     segment = segmentsOf(node).get(segmentId)
     if node is None or segment is None:
         return None
@@ -70,8 +77,7 @@ def readSegment(node: slicer.vtkMRMLSegmentationNode | None, segmentId: str, fra
     if labelmap is None or labelmap.IsEmpty() or labelmap.GetPointData().GetScalars() is None:
         return None
     layer = viewOfLabelmap(labelmap).trimmed()
-    mask = layer and Volume(layer.array == segment.GetLabelValue(), layer.grid).trimmed()
-    return mask and moved(mask, node.GetParentTransformNode(), frame)
+    return layer and Volume(layer.array == segment.GetLabelValue(), layer.grid).trimmed()
 
 
 def viewOfLabelmap(labelmap: slicer.vtkOrientedImageData) -> Volume:
@@ -84,7 +90,7 @@ def addSegment(node: slicer.vtkMRMLSegmentationNode, name: str, colour: Colour, 
     segment.SetName(name)
     segment.SetColor(colour)
     segment.SetTerminology(_TISSUE)
-    segment.AddRepresentation(_LABELMAP, slicer.vtkOrientedImageData())
+    segment.AddRepresentation(_LABELMAP, _emptyLabelmap())
     if node.GetSegmentation().GetSourceRepresentationName() != _LABELMAP:
         node.SetSourceRepresentationToBinaryLabelmap()
     node.GetSegmentation().AddSegment(segment, segmentId)
@@ -95,6 +101,9 @@ def writeSegment(node: slicer.vtkMRMLSegmentationNode, segmentId: str, mask: Vol
     """Replace the segment's voxels."""
     if mask is None:
         _LOGIC.ClearSegment(node, segmentId)
+        labelmap = segmentsOf(node)[segmentId].GetRepresentation(_LABELMAP)
+        if labelmap and labelmap.IsEmpty():
+            labelmap.ShallowCopy(_emptyLabelmap())
     else:
         _LOGIC.SetBinaryLabelmapToSegment(labelmapFor(node, mask, frame), node, segmentId, _LOGIC.MODE_REPLACE)
 
@@ -117,6 +126,20 @@ def markAsFinishedLesion(segment: slicer.vtkSegment) -> None:
 
 def isFinished(segment: slicer.vtkSegment) -> bool:
     return bool(_LOGIC.GetSegmentStatus(segment) == _LOGIC.Completed)
+
+
+def holdsStrokes(node: slicer.vtkMRMLSegmentationNode, segmentId: str) -> bool:
+    """Strokes are thin, or not yet painted; a finished structure is solid, or marked as completed."""
+    mask = readOwnSegment(node, segmentId)
+    solid = mask is not None and ndi.binary_erosion(mask.array, iterations=2).any()
+    return not (solid or isFinished(segmentsOf(node)[segmentId]))
+
+
+def _emptyLabelmap() -> slicer.vtkOrientedImageData:
+    """Without a type of its own, it would make Slicer save the whole segmentation as doubles."""
+    labelmap = slicer.vtkOrientedImageData()
+    labelmap.AllocateScalars(vtk.VTK_UNSIGNED_CHAR, 1)
+    return labelmap
 
 
 def _lattice(node: slicer.vtkMRMLSegmentationNode) -> Grid | None:

@@ -37,7 +37,7 @@ def phaseTimes(series: slicer.vtkMRMLNode | None) -> tuple[list[str], str]:
 def defaultPhases(series: slicer.vtkMRMLNode | None) -> list[int]:
     """All of a few phases, or an even spread of many."""
     count = len(phaseTimes(series)[0])
-    return np.linspace(0, count - 1, min(count, _MOST_PHASES)).round().astype(int).tolist()
+    return [round(index) for index in np.linspace(0, count - 1, min(count, _MOST_PHASES))]
 
 
 def seriesKey(series: slicer.vtkMRMLNode | None) -> Hashable:

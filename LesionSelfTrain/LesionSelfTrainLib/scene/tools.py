@@ -82,8 +82,9 @@ def checkRounds(workspace: Workspace) -> None:
 def plotRounds(workspace: Workspace) -> slicer.vtkMRMLPlotChartNode:
     checkRounds(workspace)
     exam, rounds = workspace.exam, workspace.preview.current().result.rounds
+    largest = max(step.training_size for step in rounds)
     lines = {
-        "Training set, of its final size": [100 * step.training_size / rounds[-1].training_size for step in rounds],
+        "Size of the training set": [100 * step.training_size / largest for step in rounds],
         "Disagreement with the second opinion": [100 * step.disagreement for step in rounds],
     }
     name = f"{exam.volume.GetName()} self-training"

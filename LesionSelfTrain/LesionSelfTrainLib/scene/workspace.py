@@ -16,7 +16,7 @@ from .images import Images
 from .inputs import Inputs
 from .jobs import Job, messageOf, yieldToWorker
 from .nodes import remove
-from .options import Options
+from .options import FORMAT_VERSION, Options
 from .preview import Preview
 from .report import Row, enhancementChart, lesionTable, measuring
 from .segments import segmentsKey, segmentsOf
@@ -43,8 +43,8 @@ class Workspace:
 
     @property
     def chosen(self) -> Exam | None:
-        volume = self.options.volume
-        return volume and Exam.find(volume)
+        options = self.options
+        return Exam.find(options.volume) if options.volume and options.formatVersion <= FORMAT_VERSION else None
 
     @property
     def exam(self) -> Exam:
@@ -85,6 +85,10 @@ class Workspace:
         self.poll()
         self.exam.previewing = True
         self.preview.start()
+
+    def checkCancel(self) -> None:
+        if not self.tasks.job:
+            self.preview.checkActive()
 
     def cancel(self) -> None:
         """Stop the work that the user asked for last, or else the preview."""
@@ -136,7 +140,10 @@ class Workspace:
             self._follow(exam)
         if exam:
             self.preview.live, self.preview.threshold = self.options.live, exam.threshold
+        running = self.preview.job
         self.preview.poll()
+        if self.preview.job not in (None, running):
+            self.notice = ""
         try:
             self.tasks.poll()
             self._measuring.poll()

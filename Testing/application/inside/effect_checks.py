@@ -41,7 +41,7 @@ def check_initialize_paint_apply_and_undo():
     first = preview_of(options, patient)
     assert dice(first, patient.truth()) > 0.7
     editor.setActiveEffectByName("Paint")
-    drag(patient.centre + (-8, 7, 0), patient.centre + (8, 7, 0))
+    drag(np.add(patient.centre, (-8, 7, 0)), np.add(patient.centre, (8, 7, 0)))
     settle(options)
     shown, strokes = preview_of(options, patient), voxels(node, lesion, patient.volume)
     assert (voxels(node, background, patient.volume) & first).any()

@@ -30,7 +30,7 @@ class Patient:
         return voxels(self.sample.truth, TRUTH, self.volume)
 
     def drag_inside(self):
-        drag(self.centre - (6, 2, 0), self.centre + (6, 2, 0))
+        drag(self.centre - (6, 2, 0), np.add(self.centre, (6, 2, 0)))
 
     def drag_around(self):
         for side in np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)]):
@@ -45,6 +45,7 @@ class Patient:
 
     def box(self):
         box = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLMarkupsROINode")
+        box.GetDisplayNode().SetFillVisibility(False)
         box.SetCenter(self.centre)
         box.SetSize([2.4 * self.reach] * 3)
         return box

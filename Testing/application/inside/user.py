@@ -8,6 +8,8 @@ import numpy as np
 import qt
 import slicer
 
+SCREENSHOTS = os.environ.get("LESION_SELF_TRAIN_SCREENSHOTS")  # the folder to save them in, if any
+
 
 def pause(seconds=0.25):
     """Let the event loop run, as it does between a user's actions."""
@@ -106,8 +108,7 @@ def dice(first, second):
 
 
 def screenshot(name):
-    """Saved only if LESION_SELF_TRAIN_SCREENSHOTS names a folder."""
-    if folder := os.environ.get("LESION_SELF_TRAIN_SCREENSHOTS"):
+    if SCREENSHOTS:
         pause()
         slicer.util.forceRenderAllViews()
-        slicer.util.mainWindow().grab().save(str(Path(folder, f"{name}.png")))
+        slicer.util.mainWindow().grab().save(str(Path(SCREENSHOTS, f"{name}.png")))

@@ -28,7 +28,7 @@ class LesionSelfTrainEffect(AbstractScriptedSegmentEditorEffect):
         return qt.QIcon(str(RESOURCES / "Icons" / "LesionSelfTrainEffect.png"))
 
     def helpText(self) -> str:
-        return "<html>" + _("""Grow a lesion from a few strokes, by its texture<br>. Instructions:<p>
+        text: str = _("""Grow a lesion from a few strokes, by its texture<br>. Instructions:<p>
         <ul style="margin: 0">
         <li>Paint a stroke inside the lesion in one segment, and strokes around it in another. One slice is enough.
         <li>Check that <dfn>Lesion</dfn> and <dfn>Background</dfn> name those two, and click <dfn>Initialize</dfn>.
@@ -36,6 +36,7 @@ class LesionSelfTrainEffect(AbstractScriptedSegmentEditorEffect):
         <li>Click <dfn>Apply</dfn> to add the preview to the lesion's segment.
         </ul><p>
         Other segments are kept out of the lesion, unless they surround its strokes.<p>""")
+        return "<html>" + text
 
     def createCursor(self, widget: qt.QWidget) -> qt.QCursor:
         return qt.QCursor()

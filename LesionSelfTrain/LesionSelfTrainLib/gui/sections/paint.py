@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 
+import qt
+
 from lesion_self_train.labels import BACKGROUND, LESION
 
 from ...scene.accept import clearStrokes
@@ -24,6 +26,7 @@ class PaintSection(Section):
         ui.editor.findChild("QWidget", "SegmentsTableView").maximumHeight = (
             _SEGMENT_ROWS * ui.lesionButton.sizeHint.height()
         )
+        ui.editor.setSizePolicy(qt.QSizePolicy.Preferred, qt.QSizePolicy.Fixed)
         on(ui.lesionButton, "clicked()", lambda: self._paint(LESION))
         on(ui.backgroundButton, "clicked()", lambda: self._paint(BACKGROUND))
         on(ui.clearButton, "clicked()", self._clear)

@@ -38,7 +38,7 @@ class ResultSection(Section):
         offer(ui.segmentButton, lambda: workspace.inputs().check())
         offer(ui.acceptButton, workspace.preview.current)
         offer(ui.uncertainButton, workspace.preview.current)
-        offer(ui.cancelButton, lambda: workspace.job or workspace.preview.checkActive())
+        offer(ui.cancelButton, workspace.checkCancel)
         offer(ui.reviseButton, lambda: checkRevisable(workspace.exam, workspace.row(self._row()).segmentId))
         offer(ui.enhancementButton, lambda: tools.enhancementChart(workspace))
 

@@ -1,0 +1,72 @@
+"""One lesion in a 512x512x400 volume against the same in a tight crop, through the Slicer logic on slicer-core.
+
+python Testing/benchmarks/slicer_logic.py
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import slicer
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "LesionSelfTrain"))
+
+import lesion_self_train as lst
+from lesion_self_train.labels import BACKGROUND, LESION
+from lesion_self_train.phantom import breast_phantom
+from lesion_self_train.volume import Volume
+from LesionSelfTrainLib.scene.scripting import segment
+from LesionSelfTrainLib.scene.segments import addSegment, newSegmentation, writeSegment
+from LesionSelfTrainLib.scene.volumes import writeVolume
+
+LARGE = (400, 512, 512)
+REPEATS = 9
+
+
+def padded(volume, shape):
+    """The volume in the middle of a larger one that mirrors it."""
+    before = (np.array(shape) - volume.grid.shape) // 2
+    after = shape - before - volume.grid.shape
+    grid = volume.grid.cropped(tuple(map(slice, -before, volume.grid.shape + after)))
+    return Volume(np.pad(volume.array, np.transpose([before, after]), "symmetric"), grid)
+
+
+def nodes_of(scene, image, strokes):
+    """The arguments of `segment`."""
+    volume = scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode")
+    writeVolume(volume, image, None)
+    segmentation = newSegmentation(volume, "strokes", None)
+    ids = [addSegment(segmentation, str(label), (1, 1, 1)) for label in (LESION, BACKGROUND)]
+    for label, key in zip((LESION, BACKGROUND), ids, strict=True):
+        writeSegment(segmentation, key, Volume(strokes.array == label, strokes.grid).trimmed(), None)
+    return volume, segmentation, *ids
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def main():
+    phantom, scene = breast_phantom(3), slicer.vtkMRMLScene()
+    large, strokes = padded(Volume.of(phantom.images[0]), LARGE), Volume.of(phantom.strokes).trimmed()
+    region = large.grid.box_around(lst.segment(large, strokes).region_grid)
+    crop = large.cropped(region)
+    in_crop, in_large = nodes_of(scene, crop, strokes), nodes_of(scene, large, strokes)
+    works = {
+        "the engine alone, on the crop": lambda: lst.segment(crop, strokes).region_mask,
+        "the logic, on the crop": lambda: segment(*in_crop),
+        "the logic, on 512x512x400": lambda: segment(*in_large),
+    }
+    engine, small, big = np.median([[seconds(work) for work in works.values()] for _ in range(REPEATS)], axis=0)
+    print("The crop is the region that the engine works on:", "x".join(map(str, crop.grid.shape[::-1])))
+    for name, taken in zip(works, (engine, small, big), strict=True):
+        print(f"{name:32}{taken:7.3f} s")
+    print(f"large volume / crop: {big / small:.2f}x (needed: at most 1.5x; goal: 1.1x)")
+    print(f"logic / engine:      {small / engine:.2f}x")
+
+
+if __name__ == "__main__":
+    main()
