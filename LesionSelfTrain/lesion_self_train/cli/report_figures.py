@@ -46,7 +46,7 @@ def errors_figure(study: Study) -> str | None:
 def overlay_picture(picture: Picture, plain: bool = False) -> str:
     grey = picture.image.copy()
     fill_missing(grey)
-    normalise(grey)
+    normalise(grey, robust=True)
     colours = np.repeat(grey.clip(0, 1)[..., np.newaxis], 3, axis=2)
     for label, (_, colour) in {} if plain else OVERLAY_COLOURS.items():
         marked = picture.overlay == label

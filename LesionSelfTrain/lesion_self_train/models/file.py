@@ -15,7 +15,9 @@ from .parts import MOST_CHANNELS, classifier_from, parts_of
 FORMAT = "lesion-self-train model"
 VERSION = 1
 MOST_BYTES = 2**24
-TEXTURE_SETTINGS = ("window", "levels", "window_3d")
+PREPARATION = ("denoise", "correct_bias", "normalise")
+TEXTURE_SETTINGS = (*PREPARATION, "window", "levels", "window_3d")
+"""The settings that change a voxel's features."""
 
 Contents = tuple[str, int, Mapping[str, Any], Classifier]
 

@@ -21,8 +21,8 @@ from ..result import Result
 from ..segmenter import Segmenter
 from ..settings import Settings
 from ..volume import Image
+from .file import PREPARATION, read_model, write_model
 from .file import TEXTURE_SETTINGS as TEXTURE_SETTINGS
-from .file import read_model, write_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Model:
         """Segment the lesion in a new patient's box.
 
         `images` are the same channels in the same order as in training. `settings` are fields of `Settings`, such
-        as `scope`; the method and the texture window stay the model's.
+        as `scope`; the method and those in `texture` stay the model's.
         """
         chosen = Settings(**{**settings, "method": self.method, **self.texture})
         return Segmenter(images, roi, chosen).segment(None, progress=progress, estimator=self.estimator)
@@ -55,6 +55,9 @@ class Model:
                 f"The model was trained on {self.channels} channel(s) and got {len(region.channels)}; "
                 "give it the same ones in the same order."
             )
+        for name in PREPARATION:  # these have shaped the region already
+            if getattr(region.settings, name) != self.texture[name]:
+                raise InputError(f"The model was trained with {name} set to {self.texture[name]}; set it so here too.")
         settings = replace(region.settings, **self.texture)
         if settings != region.settings:
             region = region.kept(settings, lambda: replace(region, settings=settings, _kept={}))

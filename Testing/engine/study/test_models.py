@@ -21,7 +21,14 @@ VERSION_1 = {
     "version": 1,
     "method": "impst-paper",
     "channels": 1,
-    "texture": {"window": 5, "levels": 8, "window_3d": False},
+    "texture": {
+        "denoise": "none",
+        "correct_bias": False,
+        "normalise": "robust",
+        "window": 5,
+        "levels": 8,
+        "window_3d": False,
+    },
     "scaling": {"centre": [0.5] * 39, "weight": [1] * 39},
     "rule": {"kind": "discriminant", "weights": [20] + [0] * 38, "bias": 0},
 }
@@ -90,6 +97,14 @@ def test_the_model_keeps_its_texture_window_in_a_segmenter_with_another(make):
     segmenter.segment(case.seeds)
     result = segmenter.segment(None, estimator=model.estimator)
     assert np.array_equal(probability(result), probability(model.apply(case.images, case.roi)))
+
+
+def test_the_model_keeps_the_preparation_that_it_was_trained_with(make, tmp_path):
+    lst.train(make.case(1), method="bayes", denoise="median").save(tmp_path / "model.json")
+    model, case = lst.load_model(tmp_path / "model.json"), make.case()
+    assert model.apply(case.images, case.roi).settings.denoise == "median"
+    with pytest.raises(lst.InputError, match="trained with denoise set to median"):
+        lst.Segmenter(case.images, case.roi).segment(None, estimator=model.estimator)
 
 
 def test_the_file_holds_118_numbers_however_much_it_learnt_from(make, tmp_path):
