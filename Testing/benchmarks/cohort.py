@@ -1,4 +1,4 @@
-"""Time `lesion-self-train batch` on 10 and on 100 small cases, and watch its memory.
+"""Time `lesion-self-train batch` on 10, 100 and 1000 small cases, and watch its memory.
 
 python Testing/benchmarks/cohort.py [--jobs N]
 """
@@ -17,7 +17,7 @@ import SimpleITK as sitk
 from lesion_self_train.grid import bounding_box
 from lesion_self_train.phantom import breast_phantom
 
-COUNTS = (1, 10, 100)
+COUNTS = (10, 100, 1000)  # starting takes longer than ten small cases do, so the third shows the trend
 
 
 def write_cohorts(root):
@@ -36,30 +36,32 @@ def write_cohorts(root):
 
 
 def measured(*words):
-    """The seconds that the command takes, and the most MB that it and its workers hold together."""
-    start, peak = time.perf_counter(), 0
+    """The command's seconds on the clock and on the processor, and the most MB held at once, workers included."""
+    start, busy, peak = time.perf_counter(), {}, 0
     run = psutil.Popen([sys.executable, "-m", "lesion_self_train", *map(str, words)], stdout=subprocess.DEVNULL)
     while run.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)]))
+            processes = [run, *run.children(recursive=True)]
+            peak = max(peak, sum(process.memory_info().rss for process in processes))
+            busy.update((process.pid, sum(process.cpu_times()[:2])) for process in processes)
         time.sleep(0.05)
     if run.returncode:
         raise SystemExit("The batch failed.")
-    return time.perf_counter() - start, peak / 1e6
+    return time.perf_counter() - start, sum(busy.values()), peak / 1e6
 
 
 def main():
     parser = ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--jobs", type=int, default=0)
     jobs = parser.parse_args().jobs
-    print("| Cases | Seconds | Peak memory, MB | Seconds for a rerun |\n|---|---|---|---|")
+    print("| Cases | Seconds | Processor seconds | Peak memory, MB |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:
         root = Path(folder)
         write_cohorts(root)
         for count in COUNTS:
             words = ("batch", root / f"{count}.csv", "-o", root / f"results-{count}", "--jobs", jobs)
-            (seconds, memory), (again, _) = measured(*words), measured(*words)
-            print(f"| {count} | {seconds:.1f} | {memory:.0f} | {again:.1f} |")
+            seconds, busy, memory = measured(*words)
+            print(f"| {count} | {seconds:.1f} | {busy:.1f} | {memory:.0f} |")
 
 
 if __name__ == "__main__":
