@@ -1,49 +1,66 @@
 """The default method as a model: the stored classifier paints the strokes that the user did not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..clean.lesions import TOUCHING
 from ..learn.classifier import Classifier
-from ..prepare.marks import Marks
+from ..learn.otsu import Contrast
+from ..prepare.marks import Marks, with_examples
 from ..prepare.region import Region
 from ..prepare.scales import blurred
-from ..progress import Progress, part_of
+from ..progress import Progress, part_of, silent
 from ..volume import Floats, Mask
+from . import impst
 from .estimate import Estimate
 from .impst_paper import SelfTraining
-from .table import METHODS
+from .learner import Example
+from .working import unmarked
 
-_REACH = 0.04  # of the box's width: a voxel is sure only if the classifier is sure this far around it
-_SURE = 0.9
+# Lengths are shares of the box's width.
+_MOST_ON_RIM = 0.05  # a classifier that finds more lesion than this in sure background does not suit the patient
+_SURE, _SURELY_NOT = 0.8, 0.01
+_LESION_REACH, _BACKGROUND_REACH = 0.04, 0.12  # how far around a voxel the classifier must be that sure
+_CENTRAL = 0.2  # of two findings, the user more likely meant the one within this of the box's centre
+_CORE = 0.9
+_OUTSKIRTS = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
 class StrokePainter(SelfTraining):
-    """Trains as the paper does, and leaves the outline to the default method."""
+    """Trains as the paper does, but the default method gives the second opinion, and later the outline."""
+
+    def opinion(self, example: Example, contrast: Contrast) -> Mask:
+        if example.region.settings.scope == "all" and not example.marks.lesion.any():
+            return super().opinion(example, contrast)  # the box's centre is no example of a lesion here
+        return impst.estimate(example.region, example.marks, silent).probability > 0.5
 
     def apply(self, classifier: Classifier, region: Region, marks: Marks, progress: Progress) -> Estimate:
-        probability = super().apply(classifier, region, marks, part_of(progress, 0, 0.5)).probability
-        painted = _painted(probability, region, marks)
-        estimate: Estimate = METHODS["impst"].load()(region, painted, part_of(progress, 0.5, 1))
-        return estimate
+        labelled = super().apply(classifier, region, marks, part_of(progress, 0, 0.8))
+        free = unmarked(region, marks)
+        if region.settings.scope == "all":
+            marks = replace(marks, lesion=marks.lesion | (free & (blurred(labelled.probability, 1) > _SURE)))
+            if not marks.lesion.any():
+                return labelled
+        elif labelled.probability[with_examples(marks, region).background].mean() <= _MOST_ON_RIM:
+            marks = _painted(labelled.probability, free, marks)
+        return impst.estimate(region, marks, part_of(progress, 0.8, 1))
 
 
-def _painted(probability: Floats, region: Region, marks: Marks) -> Marks:
-    """Add the sure voxels to the user's marks."""
-    support = blurred(probability, _REACH * np.array(region.grid.shape))
-    free = region.inside & ~(marks.lesion | marks.background | marks.excluded)
-    lesion = free & (support > _SURE)
-    if region.settings.scope == "marked":
-        lesion = _largest(lesion)
-    return Marks(marks.lesion | lesion, marks.background, marks.excluded)
-
-
-def _largest(mask: Mask) -> Mask:
-    numbers, _ = ndi.label(mask, TOUCHING)
-    return np.asarray(mask & (numbers == np.bincount(numbers[mask], minlength=1).argmax()))
+def _painted(probability: Floats, free: Mask, marks: Marks) -> Marks:
+    """A dab in the lesion, unless the user made one, and background well clear of anything like it."""
+    shape = np.array(free.shape)
+    offsets = np.ix_(*(((np.arange(size, dtype=np.float32) + 0.5) / size - 0.5) ** 2 for size in free.shape))
+    squared_distance = offsets[0] + offsets[1] + offsets[2]
+    support = blurred(probability, _LESION_REACH * shape)
+    merit = support * np.exp(-squared_distance / (2 * _CENTRAL**2)) * (free & (support > _SURE))
+    if not merit.any():
+        return marks
+    dabs, _ = ndi.label(merit > _CORE * merit.max())
+    clear = (blurred(probability, _BACKGROUND_REACH * shape) < _SURELY_NOT) & (squared_distance > _OUTSKIRTS**2)
+    lesion = marks.lesion if marks.lesion.any() else dabs == dabs.flat[merit.argmax()]
+    return Marks(lesion, marks.background | (clear & free & ~lesion), marks.excluded)
 
 
 learner = StrokePainter(second_opinion=True)

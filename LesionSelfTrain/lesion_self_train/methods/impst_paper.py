@@ -7,13 +7,11 @@ from statistics import mode
 from ..learn.bayes import self_trained_bayes
 from ..learn.classifier import Classifier, Samples
 from ..learn.otsu import Contrast
-from ..prepare.coarse import coarse_region
-from ..prepare.region import Region
 from ..progress import Progress, part_of, silent
 from ..volume import Mask
 from .learner import Example
 from .voxels import VoxelLearner
-from .working import working
+from .working import coarse_example, unmarked, working
 
 _TENTATIVE = 200  # on each side of the threshold in each unlabelled case, as in the paper
 _OWN_TENTATIVE = 600  # when the labelled cases are the only pool: the paper's three images' worth
@@ -28,24 +26,20 @@ class SelfTraining(VoxelLearner):
     def fit(self, labelled: Iterable[Example], unlabelled: Iterable[Example], progress: Progress) -> Classifier:
         marked, own_pool, contrasts = [], [], []
         for example in map(working, labelled):
-            region, marks = example.region, example.marks
             marked.append(self.marked_samples(example, part_of(progress, 0, 0.8)))
-            contrasts.append(Contrast.of(region, marks))
-            free = region.inside & ~(marks.lesion | marks.background | marks.excluded)
-            own_pool.append(self._tentative(region, free, contrasts[-1], _OWN_TENTATIVE))
-        regions = (coarse_region(example.region) for example in unlabelled)
-        pool = [self._tentative(other, other.inside, mode(contrasts), _TENTATIVE) for other in regions] or own_pool
-        return self_trained_bayes(
-            Samples.joined(marked),
-            Samples.joined(pool),
-            self.second_opinion,
-            region.settings,
-            part_of(progress, 0.8, 1),
-        )
+            contrasts.append(Contrast.of(example.region, example.marks))
+            own_pool.append(self._tentative(example, contrasts[-1], _OWN_TENTATIVE))
+        pool = [self._tentative(coarse_example(other), mode(contrasts), _TENTATIVE) for other in unlabelled] or own_pool
+        samples = Samples.joined(marked), Samples.joined(pool)
+        return self_trained_bayes(*samples, self.second_opinion, example.region.settings, part_of(progress, 0.8, 1))
 
-    def _tentative(self, region: Region, free: Mask, contrast: Contrast, most: int) -> Samples:
-        opinion = contrast.otsu_opinion(region)
-        return self.samples(region, free & opinion, free & ~opinion, most, silent)
+    def opinion(self, example: Example, contrast: Contrast) -> Mask:
+        """Each voxel's tentative label."""
+        return contrast.otsu_opinion(example.region)
+
+    def _tentative(self, example: Example, contrast: Contrast, most: int) -> Samples:
+        free, opinion = unmarked(example.region, example.marks), self.opinion(example, contrast)
+        return self.samples(example.region, free & opinion, free & ~opinion, most, silent)
 
 
 estimate = SelfTraining(second_opinion=True)

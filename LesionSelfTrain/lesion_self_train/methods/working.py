@@ -8,16 +8,25 @@ from ..prepare.marks import Marks, with_examples
 from ..prepare.region import Region
 from ..prepare.scales import resized
 from ..progress import Progress
-from ..volume import Floats
+from ..volume import Floats, Mask
 from .estimate import Estimate, Estimator
 from .learner import Example
 
 Labelling = Callable[[Region, Marks, Progress], Floats]
 
 
-def working(example: Example, voxels: int = WORKING_VOXELS) -> Example:
+def coarse_example(example: Example, voxels: int = WORKING_VOXELS) -> Example:
     region = coarse_region(example.region, voxels)
-    return Example(region, with_examples(coarse_marks(example.marks, region.grid.shape), region))
+    return Example(region, coarse_marks(example.marks, region.grid.shape))
+
+
+def working(example: Example, voxels: int = WORKING_VOXELS) -> Example:
+    small = coarse_example(example, voxels)
+    return Example(small.region, with_examples(small.marks, small.region))
+
+
+def unmarked(region: Region, marks: Marks) -> Mask:
+    return region.inside & ~(marks.lesion | marks.background | marks.excluded)
 
 
 def on_working_grid(voxels: int = WORKING_VOXELS) -> Callable[[Labelling], Estimator]:

@@ -54,15 +54,30 @@ def test_a_saved_model_segments_a_new_patient_from_another_scanner(make, dice, t
     assert np.array_equal(probability(result), probability(model.apply(case.images * 7 - 300, case.roi)))
 
 
-def test_the_default_model_tells_which_of_two_things_in_the_box_is_the_lesion(make, dice):
-    def dark_core(values, rows, columns):
-        values[np.hypot(rows - 31, columns - 58) < 8] -= 100
+def test_the_default_model_finds_a_lesion_that_the_box_alone_misses(make, dice):
+    model, case = lst.train(make.case(1), [make.case(2)]), make.case(3)
+    wide = sitk.ConstantPad(case.images, [0, 0], [60, 0], 200)
+    box = wide * 0 + 1
+    assert dice(lst.segment(wide, roi=box), case) < 0.5 < 0.9 < dice(model.apply(wide, box), case)
 
-    model = lst.train(make.case(1), [make.case(2)])
-    case = make.case(5, paint=dark_core)
-    wide = make.image(np.pad(np.ones((58, 80)), ((3, 3), (8, 0))))
-    images = sitk.MirrorPad(case.images, [0, 0], [16, 0])
-    assert dice(model.apply(images, wide), case) > 0.85
+
+def test_the_default_model_leaves_a_patient_that_it_does_not_suit_to_the_box(make):
+    model, dark = lst.train(make.case(1)), make.case(contrast=-100)
+    alone = lst.segment(dark.images, roi=dark.roi)
+    assert np.array_equal(probability(model.apply(dark.images, dark.roi)), probability(alone))
+
+
+def test_the_default_model_finds_all_lesions_and_obeys_strokes(make):
+    def second(values, rows, columns):
+        values[np.hypot(rows - 14, columns - 60) < 5] += 100
+
+    model, case = lst.train(make.case(1)), make.case(paint=second)
+    one, every = (model.apply(case.images, case.roi, scope=scope) for scope in ("marked", "all"))
+    strokes = np.zeros((64, 72))
+    strokes[14, 59:62] = 1
+    chosen = lst.Segmenter(case.images, case.roi).segment(make.image(strokes), estimator=model.estimator)
+    found = [sitk.GetArrayFromImage(result.mask)[[31, 14], [34, 60]].tolist() for result in (one, every, chosen)]
+    assert found == [[1, 0], [1, 1], [0, 1]]
 
 
 def test_unlabelled_patients_teach_a_fainter_lesion_but_only_with_the_second_opinion(make, dice):
