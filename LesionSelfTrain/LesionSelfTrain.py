@@ -41,6 +41,8 @@ class LesionSelfTrainWidget(ScriptedLoadableModuleWidget):
         self.logic = LesionSelfTrainLogic()
         self.panel = Panel(slicer.mrmlScene)
         self.layout.addWidget(self.panel.widget)
+        if self.parent.isEntered:  # after Reload
+            self.enter()
 
     def enter(self) -> None:
         self.panel.enter()

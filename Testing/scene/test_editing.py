@@ -84,7 +84,7 @@ def test_a_lesion_in_an_organ_obeys_masking_and_overlap(stage, editor, overwrite
 
 def test_the_intensity_range_is_obeyed(stage, editor):
     editing, settings = previewed(stage, editor), editor.GetSegmentEditorNode()
-    whole = editing.preview.outline.lesions[0].voxels
+    whole = editing.preview.outline.lesion().array.sum()
     settings.SetSourceVolumeIntensityMaskRange(300, 400)
     settings.SetSourceVolumeIntensityMask(True)
     shown = set(map(tuple, voxels(settled(editing).preview.overlay.segmentation, "1")))

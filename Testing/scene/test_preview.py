@@ -88,7 +88,7 @@ def test_the_threshold_reuses_the_probabilities(workspace):
     workspace.wait()
     tight = workspace.preview.outline
     assert (tight.result.threshold, tight.result.findings) == (0.99, first.result.findings)
-    assert tight.lesions[0].voxels <= first.lesions[0].voxels
+    assert tight.lesion().array.sum() < first.lesion().array.sum()
 
 
 def test_strokes_reuse_the_segmenter(stage, workspace, monkeypatch):
@@ -133,7 +133,8 @@ def test_a_sequence_that_moves_on_drops_the_job(stage, workspace):
     workspace.poll()
     assert workspace.preview.outline is None
     workspace.wait()
-    assert workspace.preview.outline.lesions[0].mean_intensity == pytest.approx(40, abs=15)
+    cold = voxels(*segment(stage.volume(contrast=-60), workspace.exam.strokes, "Lesion", "Background"))
+    assert set(map(tuple, shown(workspace))) == set(map(tuple, cold))
 
 
 def test_the_phase_on_display_does_not_matter_to_a_series(stage, workspace):

@@ -71,7 +71,7 @@ def test_motion_correction_moves_a_further_volume(stage, workspace):
     [
         (1, {"Area (pixels)": "15", "Axial diameter (pixels)": "5.4"}),
         (25.4 / 72, {"Area (pixels)": "15", "Axial diameter (pixels)": "5.4"}),
-        (0.2, {"Area (mm²)": "0.60", "Axial diameter (mm)": "1.1"}),
+        (0.2, {"Area (mm²)": "0.600", "Axial diameter (mm)": "1.1"}),
     ],
 )
 def test_a_photograph_is_measured_in_pixels_until_it_is_calibrated(stage, spacing, expected):
@@ -115,8 +115,10 @@ def test_train_then_apply_to_a_box(stage, workspace, tmp_path):
     with pytest.raises(lst.InputError, match="Other has no box"):
         tools.train(workspace, [other], path)
     Exam.of(other).box = stage.box()
+    workspace.options.change(window=3, normalise="full")
     tools.train(workspace, [other], path)
     workspace.wait()
+    workspace.options.changedSettings = {}
     assert workspace.status() == "The model was saved as Modell ä.json."
     workspace.choose(stage.volume(name="New", contrast=150))
     workspace.options.useModel = True

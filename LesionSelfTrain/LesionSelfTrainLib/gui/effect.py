@@ -54,8 +54,13 @@ class EffectOptions(Form):
     def tell(self, message: str) -> None:
         self._notice = message
 
+    def reset(self, *event: object) -> None:
+        self.editing.reset()
+        self.watch(None)
+
     def show(self) -> None:
         ui, editing, preview = self.ui, self.editing, self.preview
+        self.watch(editing.segmentation if preview.active else None)
         names = {key: segment.GetName() for key, segment in segmentsOf(editing.segmentation).items()}
         for comboBox in (ui.lesionComboBox, ui.backgroundComboBox):
             _fill(comboBox, {"": _("None"), **names})

@@ -24,7 +24,7 @@ def scopeTitles() -> dict[str, str]:
 
 
 class Form(slicer.util.VTKObservationMixin):
-    """Subclasses give the state: `poll`, `state`, `show` and `tell`."""
+    """Subclasses give the state: `poll`, `state`, `show`, `tell` and `reset`."""
 
     def __init__(self, name: str, scene: slicer.vtkMRMLScene, preview: Preview) -> None:
         super().__init__()
@@ -41,6 +41,7 @@ class Form(slicer.util.VTKObservationMixin):
         # When its node is deleted a selector jumps to another one, which may be another patient's.
         self.addObserver(scene, scene.NodeAboutToBeRemovedEvent, self._beforeRemoval, priority=100.0)
         self.addObserver(scene, scene.NodeRemovedEvent, self._afterRemoval, priority=-100.0)
+        self.addObserver(scene, scene.StartCloseEvent, self.reset)
         self.on(self.ui.show3DButton, "toggled(bool)", lambda on: self.display(in3D=on))
 
     def poll(self) -> Job[Any] | None:
@@ -55,6 +56,10 @@ class Form(slicer.util.VTKObservationMixin):
         raise NotImplementedError
 
     def tell(self, message: str) -> None:
+        raise NotImplementedError
+
+    def reset(self, *event: object) -> None:
+        """Let go of every job, cache and node."""
         raise NotImplementedError
 
     def on(self, sender: qt.QObject, signal: str, action: Callable[..., object]) -> None:
@@ -81,6 +86,12 @@ class Form(slicer.util.VTKObservationMixin):
             toolTip, enabled = f"<p>{escape(str(error), quote=False)}</p>", False
         control.toolTip, control.enabled = toolTip, enabled
 
+    def watch(self, strokes: slicer.vtkMRMLSegmentationNode | None) -> None:
+        """Poll as soon as a stroke is drawn, rather than at the next idle tick."""
+        self.removeObservers(self._wake)
+        if strokes:
+            self.addObserver(strokes, slicer.vtkSegmentation.SourceRepresentationModified, self._wake)
+
     def display(self, **options: bool) -> None:
         vars(self.preview.overlay).update(options)
         self.preview.redraw()
@@ -88,11 +99,11 @@ class Form(slicer.util.VTKObservationMixin):
     def refresh(self) -> None:
         self._shown = None
         self._update()
-        self.timer.start(0)
+        self._wake()
 
     def cleanup(self) -> None:
         self.timer.stop()
-        self.preview.stop()
+        self.reset()
         self.removeObservers()
         while self._connections:
             sender, signal, slot = self._connections.pop()
@@ -101,6 +112,9 @@ class Form(slicer.util.VTKObservationMixin):
     def _connect(self, sender: qt.QObject, signal: str, slot: Callable[..., None]) -> None:
         sender.connect(signal, slot)
         self._connections.append((sender, signal, slot))
+
+    def _wake(self, *event: object) -> None:
+        self.timer.start(0)
 
     def _tick(self) -> None:
         working = yieldToWorker(_WORKER_SECONDS)
@@ -118,8 +132,10 @@ class Form(slicer.util.VTKObservationMixin):
         with self.muted():
             job = self.poll()
             if self.state() != self._shown:
-                self.show()
-                self._shown = self.state()
+                try:
+                    self.show()
+                finally:  # a fault is logged once, not at every tick
+                    self._shown = self.state()
         self.ui.statusLabel.visible, self.ui.progressBar.visible = job is None, job is not None
         if job:
             self.ui.progressBar.value, self.ui.progressBar.format = round(100 * job.fraction), job.step

@@ -1,7 +1,9 @@
 """Install scikit-learn and scikit-image at first use."""
 
+from contextlib import suppress
 from functools import cache
 from importlib import invalidate_caches
+from itertools import islice
 from pathlib import Path
 from subprocess import CalledProcessError
 from tempfile import TemporaryDirectory
@@ -12,7 +14,7 @@ from lesion_self_train.errors import InputError
 
 from . import RESOURCES
 
-_BUNDLED = {"numpy", "packaging", "pillow", "scipy", "simpleitk", "vtk"}
+_BUNDLED = ("numpy", "packaging", "pillow", "scipy", "SimpleITK", "vtk")
 
 
 @cache
@@ -27,13 +29,12 @@ def ensurePackages(evenInTests: bool = False) -> None:
         constraints = Path(folder, "constraints.txt")
         constraints.write_text(_bundledVersions(), encoding="utf-8")
         try:
-            pip_ensure(requirements, constraints, requester="Lesion Self-Train", skip_in_testing=not evenInTests)
+            with suppress(RuntimeError):  # the user declined
+                pip_ensure(requirements, constraints, requester="Lesion Self-Train", skip_in_testing=not evenInTests)
         except CalledProcessError as error:
             raise InputError(
                 _("scikit-learn and scikit-image could not be installed; check the network connection and try again.")
             ) from error
-        except RuntimeError:
-            pass  # declined
     invalidate_caches()
     if not pip_check(requirements):
         raise InputError(_("Segmenting needs scikit-learn and scikit-image; try again, and agree to install them."))
@@ -42,4 +43,4 @@ def ensurePackages(evenInTests: bool = False) -> None:
 def _bundledVersions() -> str:
     from importlib.metadata import distributions
 
-    return "\n".join(f"{found.name}=={found.version}" for found in distributions() if found.name.lower() in _BUNDLED)
+    return "\n".join(f"{name}=={found.version}" for name in _BUNDLED for found in islice(distributions(name=name), 1))

@@ -28,7 +28,6 @@ class Panel(Form):
         kinds = ResultSection, ChannelsSection, WhySection, ModelSection, CompareSection, AdvancedSection
         self._sections = [self._paint, *(kind(self, self.workspace) for kind in kinds)]
         self.on(self.ui.volumeSelector, "currentNodeChanged(vtkMRMLNode*)", self._choose)
-        self.addObserver(scene, scene.StartCloseEvent, self._onClose)
         for key, button in {
             "L": self.ui.lesionButton,
             "B": self.ui.backgroundButton,
@@ -49,8 +48,8 @@ class Panel(Form):
 
     def cleanup(self) -> None:
         self.exit()
-        self.workspace.reset()
         super().cleanup()
+        self.ui.editor.delete()  # after Reload it would fight its successor for the editor's node
 
     def poll(self) -> Job[Any] | None:
         if self._entered and self.workspace.chosen is None and (first := self.ui.volumeSelector.currentNode()):
@@ -59,13 +58,14 @@ class Panel(Form):
         return self.workspace.job
 
     def state(self) -> Hashable:
-        return self.workspace.state(), self._paint.brush()
+        return self.workspace.state(), self._paint.brush(), self.ui.editor.segmentationNodeID()
 
     def tell(self, message: str) -> None:
         self.workspace.notice = message
 
     def show(self) -> None:
         exam = self.workspace.chosen
+        self.watch(exam and exam.strokes)
         if exam:
             self.ui.volumeSelector.setCurrentNode(exam.volume)
         for section in self._sections:
@@ -76,7 +76,8 @@ class Panel(Form):
             self.workspace.choose(volume)
             showVolume(volume, fit=True)
 
-    def _onClose(self, *event: object) -> None:
+    def reset(self, *event: object) -> None:
         self.workspace.reset()
+        self.watch(None)
         self._paint.putBrushDown()
         self.ui.editor.setSegmentationNode(None)

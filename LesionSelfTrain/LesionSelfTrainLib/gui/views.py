@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import slicer
 
+from ..scene.geometry import frameOf
 from ..scene.nodes import nodesOf
 
 
@@ -16,7 +17,7 @@ def volumesOnShow() -> list[slicer.vtkMRMLVolumeNode]:
 
 def showVolume(volume: slicer.vtkMRMLVolumeNode, fit: bool = False) -> None:
     """With `fit` the views also turn to its slices, in which a stroke leaves no gaps."""
-    slicer.util.setSliceViewerLayers(background=volume, fit=fit, rotateToVolumePlane=fit)
+    slicer.util.setSliceViewerLayers(background=volume, fit=fit, rotateToVolumePlane=fit and frameOf(volume) is None)
 
 
 def showChart(chart: slicer.vtkMRMLPlotChartNode) -> None:

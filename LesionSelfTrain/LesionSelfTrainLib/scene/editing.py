@@ -1,13 +1,11 @@
 """What the Segment Editor effect reads and writes."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
 import slicer
 
 from lesion_self_train import InputError, Settings
 from lesion_self_train.labels import LESION
-from lesion_self_train.measure.lesions import measure_lesions
 from lesion_self_train.prepare.inputs import channels_of
 from lesion_self_train.prepare.resample import labels_on, values_on
 from lesion_self_train.volume import Volume
@@ -91,6 +89,10 @@ class Editing:
             self.suggestSegments()
         self.preview.poll()
 
+    def reset(self) -> None:
+        self.preview.stop()
+        self._owner = self.box = None
+
     def state(self) -> Hashable:
         """Changes whenever there is something new to show in the effect's options."""
         names = tuple((key, segment.GetName()) for key, segment in segmentsOf(self.segmentation).items())
@@ -136,10 +138,8 @@ class Editing:
         allowed = ~labels_on(
             lesion.grid, moved(Volume(barred.array != 0, barred.grid), node.GetParentTransformNode(), frame)
         )
-        image = readVolume(editor.GetSourceVolumeNode(), frame)
         if editor.GetSourceVolumeIntensityMask():
             lowest, highest = editor.GetSourceVolumeIntensityMaskRange()
-            values = values_on(lesion.grid, channels_of(image)[0])
+            values = values_on(lesion.grid, channels_of(readVolume(editor.GetSourceVolumeNode(), frame))[0])
             allowed &= (values >= lowest) & (values <= highest)
-        kept = Volume(lesion.array & allowed, lesion.grid).trimmed()
-        return replace(outline, masks={LESION: kept}, lesions=measure_lesions(kept, image) if kept else [])
+        return Outline.of(outline.result, {LESION: Volume(lesion.array & allowed, lesion.grid).trimmed()})

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from scipy import ndimage as ndi
 
 import lesion_self_train as lst
+from lesion_self_train.clean.lesions import TOUCHING
 from lesion_self_train.labels import BACKGROUND, LESION
-from lesion_self_train.measure.lesions import Lesion, measure_lesions
 from lesion_self_train.methods.estimate import Estimator
 from lesion_self_train.progress import Progress
 from lesion_self_train.volume import Volume
@@ -23,7 +25,12 @@ class Outline:
 
     result: lst.Result
     masks: dict[int, Volume | None]  # by label, for the lesion and each further class
-    lesions: list[Lesion]
+    count: int  # of separate lesions
+
+    @classmethod
+    def of(cls, result: lst.Result, masks: dict[int, Volume | None]) -> Outline:
+        lesion = masks[LESION]
+        return cls(result, masks, ndi.label(lesion.array, TOUCHING)[1] if lesion else 0)
 
     def lesion(self) -> Volume:
         mask = self.masks[LESION]
@@ -52,8 +59,9 @@ class Outliner:
         labels = [label for label in inputs.strokeIds if label != BACKGROUND]
 
         def prepare(progress: Progress) -> tuple[lst.Segmenter, Estimator | None]:
-            estimator = lst.load_model(modelPath).estimator if modelPath else None
-            return lst.Segmenter(images.channels(progress), box, settings), estimator
+            model = lst.load_model(modelPath) if modelPath else None
+            chosen = replace(settings, **model.texture) if model else settings
+            return lst.Segmenter(images.channels(progress), box, chosen), model.estimator if model else None
 
         def segment(progress: Progress) -> lst.Result:
             segmenter, estimator = self._segmenter.get(regionKey, lambda: prepare(progress))
@@ -63,7 +71,6 @@ class Outliner:
             result = self._result.get(resultKey, lambda: segment(progress)).with_threshold(threshold)
             found = result.region_labels
             masks = {label: Volume(found.array == label, found.grid).trimmed() for label in labels}
-            lesion = masks[LESION]
-            return Outline(result, masks, measure_lesions(lesion, images.main) if lesion else [])
+            return Outline.of(result, masks)
 
         return outline

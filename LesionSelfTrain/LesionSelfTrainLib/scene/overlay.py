@@ -23,10 +23,13 @@ class Overlay:
         self._scene = scene
         self.segmentation: slicer.vtkMRMLSegmentationNode | None = None
         self.probability: slicer.vtkMRMLScalarVolumeNode | None = None
+        self._saveObserver: int | None = None
         self.in3D = self.withProbability = False
         self._foregrounds: dict[slicer.vtkMRMLSliceCompositeNode, tuple[str | None, float]] = {}
 
     def show(self, outline: Outline, inputs: Inputs) -> None:
+        if self._saveObserver is None:  # unsaved nodes would leave orphans in the saved subject hierarchy
+            self._saveObserver = self._scene.AddObserver(self._scene.StartSaveEvent, lambda *event: self.clear())
         if self.segmentation is None or not inScene(self.segmentation):
             self.segmentation = self._temporary("vtkMRMLSegmentationNode", "Lesion preview")
         self._showOutline(self.segmentation, outline, inputs)
@@ -40,7 +43,9 @@ class Overlay:
     def clear(self) -> None:
         self._clearProbability()
         remove(self.segmentation)
-        self.segmentation = None
+        if self._saveObserver is not None:
+            self._scene.RemoveObserver(self._saveObserver)
+        self.segmentation = self._saveObserver = None
 
     def _clearProbability(self) -> None:
         """The views get back the foreground that they had."""

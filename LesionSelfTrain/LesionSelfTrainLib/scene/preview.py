@@ -10,6 +10,7 @@ from lesion_self_train import InputError
 from .geometry import worldPosition
 from .inputs import Inputs
 from .jobs import Job, messageOf
+from .nodes import inScene
 from .outline import Outline, Outliner
 from .overlay import Overlay
 from .units import Units
@@ -86,9 +87,8 @@ class Preview:
 
     def redraw(self) -> None:
         """Show the outline anew after a change to the overlay's options."""
+        self.overlay.clear()
         self.poll()
-        if self.outline and self._seen == self._computed and not self.job:
-            self.overlay.show(self.outline, self._inputs())
 
     def current(self) -> Outline:
         """The outline of the inputs as they are now, or the reason why there is none."""
@@ -116,7 +116,8 @@ class Preview:
             inputs.check()
             if not self.active:
                 return "Ready to segment."
-            return f"Preview: {Units.of(inputs.images.volume).summary(self.current().lesions)}."
+            outline = self.current()
+            return f"Preview: {Units.of(inputs.images.volume).summary(outline.count, [outline.lesion()])}."
         except InputError as error:
             return str(error)
 
@@ -134,6 +135,8 @@ class Preview:
         if key == self._computed:
             if self.job and self.job.future.done():
                 self.outline, self.job = self._restrict(self.job.future.result()), None
+                self.overlay.show(self.outline, inputs)
+            elif self.outline and not self.job and not inScene(self.overlay.segmentation):
                 self.overlay.show(self.outline, inputs)
         elif self.live or self._computed is None or key[:2] == self._computed[:2]:
             if self.job:

@@ -17,7 +17,7 @@ from .images import ImageNodes, Images
 from .segments import readSegment, segmentsOf
 from .series import phaseTimes
 from .tables import filledChart, filledTable
-from .units import Units, count
+from .units import Units, counted
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def lesionTable(
 ) -> slicer.vtkMRMLTableNode:
     """A row for each lesion, and a last one with their count and total load."""
     units, lesions = Units.of(nodes.volume), [row.lesion for row in rows]
+    masks = [lesion.mask for lesion in lesions]
     positions = [worldPosition(lesion.centre, nodes.frame) for lesion in lesions]
     measures = {
         f"Axial diameter ({units.length})": [lesion.axial_diameter * units.lengthPerMm for lesion in lesions],
@@ -65,8 +66,8 @@ def lesionTable(
         measures["Peak enhancement (%)"] = [curve.peak for curve in curves]
         measures["Wash-out (%)"] = [curve.wash_out for curve in curves]
     columns = {
-        "Lesion": [*_names(rows, segmentation), f"Total: {count(lesions)}"],
-        f"{units.quantity} ({units.size})": [*(units.sizeOf([lesion]) for lesion in lesions), units.sizeOf(lesions)],
+        "Lesion": [*_names(rows, segmentation), f"Total: {counted(len(rows))}"],
+        f"{units.quantity} ({units.size})": [*(units.sizeOf([mask]) for mask in masks), units.sizeOf(masks)],
         **{title: [*map(_cell, values), ""] for title, values in measures.items()},
     }
     return filledTable(segmentation.GetScene(), table, f"{nodes.volume.GetName()} measurements", columns)

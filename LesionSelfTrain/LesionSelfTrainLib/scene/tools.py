@@ -93,6 +93,8 @@ def plotRounds(workspace: Workspace) -> slicer.vtkMRMLPlotChartNode:
 
 
 def checkComparison(workspace: Workspace, referenceId: str) -> None:
+    if workspace.preview.job:
+        raise InputError("The outline is being computed; wait for it.")
     if not (workspace.exam.lesionIds() or workspace.preview.outline):
         raise InputError("There is no lesion to compare; segment one first.")
     if not referenceId:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import slicer
 
-from lesion_self_train.measure.lesions import Lesion
+from lesion_self_train.volume import Volume
 
 _MM_PER_INCH = 25.4
 _PRINT_RESOLUTIONS = (72, 96, 150, 180, 240, 300, 350, 600)  # what cameras write, though it says nothing of the skin
@@ -21,7 +21,7 @@ class Units:
     quantity: str
     size: str
     length: str
-    voxelSize: float | None = None  # in `size`; without it the lesion's volume counts
+    voxelSize: float | None = None  # in `size`; without it the voxel's volume counts
     lengthPerMm: float = 1.0
 
     @classmethod
@@ -36,14 +36,13 @@ class Units:
             return cls("Area", "pixels", "pixels", 1, 1 / width)
         return cls("Area", "mm²", "mm", width * height)
 
-    def sizeOf(self, lesions: Sequence[Lesion]) -> str:
-        if self.voxelSize is None:
-            return f"{sum(lesion.volume for lesion in lesions) / 1000:.3f}"
-        return f"{sum(lesion.voxels for lesion in lesions) * self.voxelSize:.{0 if self.size == 'pixels' else 2}f}"
+    def sizeOf(self, masks: Sequence[Volume]) -> str:
+        sizes = (np.count_nonzero(mask.array) * (self.voxelSize or mask.grid.voxel_volume / 1000) for mask in masks)
+        return f"{sum(sizes):.{0 if self.size == 'pixels' else 3}f}"
 
-    def summary(self, lesions: Sequence[Lesion]) -> str:
-        return f"{count(lesions)}, {self.sizeOf(lesions)} {self.size}"
+    def summary(self, count: int, masks: Sequence[Volume]) -> str:
+        return f"{counted(count)}, {self.sizeOf(masks)} {self.size}"
 
 
-def count(lesions: Sequence[Lesion]) -> str:
-    return "1 lesion" if len(lesions) == 1 else f"{len(lesions)} lesions"
+def counted(count: int) -> str:
+    return "1 lesion" if count == 1 else f"{count} lesions"

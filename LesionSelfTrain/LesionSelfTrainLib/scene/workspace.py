@@ -43,8 +43,10 @@ class Workspace:
 
     @property
     def chosen(self) -> Exam | None:
-        options = self.options
-        return Exam.find(options.volume) if options.volume and options.formatVersion <= FORMAT_VERSION else None
+        options, followed = self.options, self._followed
+        if options.volume is None or options.formatVersion > FORMAT_VERSION:
+            return None
+        return followed if followed and followed.volume is options.volume else Exam.find(options.volume)
 
     @property
     def exam(self) -> Exam:
@@ -122,7 +124,7 @@ class Workspace:
         if self.notice:
             return self.notice
         if self.rows and not self.inputs().isMarked():
-            total = Units.of(self.exam.volume).summary([row.lesion for row in self.rows])
+            total = Units.of(self.exam.volume).summary(len(self.rows), [row.lesion.mask for row in self.rows])
             return f"Accepted: {total}. Paint on the next lesion, or choose the next volume."
         return self.preview.status()
 

@@ -1,8 +1,11 @@
 """Loading, the sample, the self-test and the install."""
 
 import subprocess
+from functools import partial
+from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import slicer
 from user import click, open_panel, screenshot
 
@@ -27,7 +30,8 @@ def check_the_empty_panel_explains_itself():
     sections = panel.widget.findChildren("ctkCollapsibleButton")
     assert [section.text for section in sections if not section.collapsed] == ["Paint", "Result"]
     ours = ("Button", "Selector", "CheckBox", "ComboBox", "Slider", "Table", "Edit", "Setting")
-    controls = [child for child in panel.widget.findChildren("QWidget") if child.objectName[:1].islower()]
+    controls = [child for child in panel.widget.findChildren("QWidget") if not panel.ui.editor.isAncestorOf(child)]
+    controls = [child for child in controls if child.objectName[:1].islower()]  # the rest are Slicer's
     bare = [child.objectName for child in controls if child.objectName.endswith(ours) and not child.toolTip]
     assert not bare, bare
 
@@ -48,6 +52,10 @@ def check_a_declined_or_failed_install_changes_nothing():
 
     from LesionSelfTrainLib.gui.install import ensurePackages
 
+    def refuse(error, requirements, constraints, **options):
+        assert f"numpy=={np.__version__}" in constraints.read_text("utf-8").split()
+        raise error
+
     _, panel = painted_patient()
     nodes = slicer.mrmlScene.GetNumberOfNodes()
     for error, message in (
@@ -57,8 +65,27 @@ def check_a_declined_or_failed_install_changes_nothing():
         ensurePackages.cache_clear()
         with (
             mock.patch("slicer.packaging.pip_check", return_value=False),
-            mock.patch("slicer.packaging.pip_ensure", side_effect=error),
+            mock.patch("slicer.packaging.pip_ensure", side_effect=partial(refuse, error)),
         ):
             click(panel, "segmentButton")
         assert message in panel.ui.statusLabel.text
         assert slicer.mrmlScene.GetNumberOfNodes() == nodes
+
+
+def check_reload_leaves_one_working_panel():
+    from patient import painted_patient
+
+    _, old = painted_patient()
+    click(old, "segmentButton")
+    slicer.util.reloadScriptedModule("LesionSelfTrain")
+    panel = open_panel()
+    assert panel is not old
+    assert panel.ui.statusLabel.text.startswith("Preview: 1 lesion")
+    assert len(slicer.util.getNodes("Lesion preview", useLists=True)["Lesion preview"]) == 1
+
+
+def check_the_manuals_script():
+    manual = (Path(__file__).parents[3] / "docs" / "panel.md").read_text("utf-8")
+    names = {"slicer": slicer}
+    exec(manual.split("```python\n")[1].split("```")[0], names)
+    assert 4 < float(names["table"].GetCellText(0, 1)) < 16

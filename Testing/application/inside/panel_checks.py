@@ -7,6 +7,7 @@ import numpy as np
 import qt
 import SimpleITK as sitk
 import slicer
+import vtk
 from patient import Patient, painted_patient
 from user import (
     answer_dialog,
@@ -38,7 +39,6 @@ def select_row(panel, row):
     table = panel.ui.lesionTable
     index = table.model().index(row, 0)
     table.setCurrentIndex(index)
-    table.clicked(index)
 
 
 def expand(panel, name):
@@ -266,6 +266,8 @@ def check_a_saved_scene_comes_back_in_german():
         panel.ui.boxSelector.setCurrentNode(patient.box())
         click(panel, "segmentButton")
         click(panel, "acceptButton")
+        select_row(panel, 0)
+        click(panel, "reviseButton")
         status, row = panel.ui.statusLabel.text, cells(panel.ui.lesionTable.mrmlTableNode())
         with tempfile.TemporaryDirectory("Prüfung 病变") as folder:
             assert slicer.util.saveScene(f"{folder}/scene.mrb")
@@ -276,9 +278,65 @@ def check_a_saved_scene_comes_back_in_german():
         settle(panel)
         assert confidence.value == 0.85
         assert (panel.ui.statusLabel.text, cells(panel.ui.lesionTable.mrmlTableNode())) == (status, row)
-        select_row(panel, 0)
-        click(panel, "reviseButton")
         assert panel.ui.boxSelector.currentNode()
-        assert row["Volume (mL)"] in panel.ui.statusLabel.text
+        assert status == f"Preview: 1 lesion, {row['Volume (mL)']} mL."
     finally:
         qt.QLocale.setDefault(qt.QLocale.system())
+
+
+def check_painting_on_a_warped_volume():
+    patient = Patient()
+    shift = np.array([9.0, -6, 4])
+    warp = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLTransformNode")
+    source, target, spline = vtk.vtkPoints(), vtk.vtkPoints(), vtk.vtkThinPlateSplineTransform()
+    for point, movement in [(patient.centre, shift), *((np.multiply(at, 600) - 300, 0) for at in np.ndindex(2, 2, 2))]:
+        source.InsertNextPoint(point + movement)
+        target.InsertNextPoint(point)
+    spline.SetBasisToR()
+    spline.SetSourceLandmarks(source)
+    spline.SetTargetLandmarks(target)
+    warp.SetAndObserveTransformFromParent(spline)
+    patient.volume.SetAndObserveTransformNodeID(warp.GetID())
+    patient.centre += shift
+    patient.show()
+    panel = open_panel()
+    patient.paint(panel)
+    click(panel, "segmentButton")
+    screenshot("warped")
+    click(panel, "acceptButton")
+    assert np.linalg.norm(panel.workspace.positionOf(0) - patient.centre) < np.linalg.norm(shift) / 2
+
+
+def check_a_photograph_and_all_like_them():
+    y, x = np.ogrid[:120, :200]
+    moles = (np.hypot(x - 50, y - 60) < 18) | (np.hypot(x - 150, y - 60) < 14)
+    colours = np.where(moles[..., None], (120, 70, 50), (220, 170, 150)) + np.random.default_rng(0).normal(
+        0, 6, (120, 200, 3)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        sitk.WriteImage(sitk.GetImageFromArray(colours.astype(np.uint8), isVector=True), f"{folder}/skin.png")
+        slicer.util.loadVolume(f"{folder}/skin.png", {"singleFile": True})
+    panel = open_panel()
+    for key, start, end in (("L", (-42, -60, 0), (-58, -60, 0)), ("B", (-30, -25, 0), (-110, -25, 0))):
+        press(key)
+        drag(start, end)
+    slicer.util.findChild(panel.widget, "scopeSetting").currentText = "All like them"
+    click(panel, "segmentButton")
+    click(panel, "acceptButton")
+    screenshot("photograph")
+    total = cells(panel.ui.lesionTable.mrmlTableNode(), 2)
+    assert total["Lesion"] == "Total: 2 lesions"
+    assert abs(int(total["Area (pixels)"]) / moles.sum() - 1) < 0.25
+
+
+def check_a_further_tissue_class():
+    patient, panel = painted_patient()
+    slicer.util.findChild(panel.ui.editor, "AddSegmentButton").click()
+    panel.ui.editor.setActiveEffectByName("Paint")
+    panel.ui.boxSelector.setCurrentNode(patient.box())
+    drag(np.add(patient.centre, (-20, -20, 0)), np.add(patient.centre, (-14, -24, 0)))
+    click(panel, "segmentButton")
+    screenshot("classes")
+    click(panel, "acceptButton")
+    assert panel.workspace.exam.lesions.GetSegmentation().GetNumberOfSegments() == 2
+    assert panel.ui.statusLabel.text.startswith("Accepted: 1 lesion")

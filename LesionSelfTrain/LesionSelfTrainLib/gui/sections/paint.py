@@ -19,7 +19,7 @@ _SEGMENT_ROWS = 4  # a taller list would push the result out of sight
 class PaintSection(Section):
     def connect(self) -> None:
         ui, on = self.ui, self.form.on
-        ui.editor.setMRMLSegmentEditorNode(singleton(self.form.scene, "vtkMRMLSegmentEditorNode", MODULE_NAME))
+        self._attachEditor()
         ui.editor.setMRMLScene(self.form.scene)
         ui.editor.setEffectNameOrder(["Paint", "Erase", "Draw"])
         ui.editor.unorderedEffectsVisible = ui.editor.maskingSectionVisible = False
@@ -35,8 +35,7 @@ class PaintSection(Section):
 
     def show(self, exam: Exam | None) -> None:
         ui, strokes = self.ui, exam and exam.strokes
-        if ui.editor.mrmlSegmentEditorNode() is None or ui.editor.mrmlSegmentEditorNode().GetScene() is None:
-            ui.editor.setMRMLSegmentEditorNode(singleton(self.form.scene, "vtkMRMLSegmentEditorNode", MODULE_NAME))
+        self._attachEditor()
         if ui.editor.segmentationNode() is not strokes:
             ui.editor.setSegmentationNode(strokes)
         if exam and strokes and ui.editor.sourceVolumeNode() is not exam.volume:
@@ -54,6 +53,9 @@ class PaintSection(Section):
     def putBrushDown(self) -> None:
         self.ui.editor.setActiveEffect(None)
         self.ui.editor.removeViewObservations()
+
+    def _attachEditor(self) -> None:
+        self.ui.editor.setMRMLSegmentEditorNode(singleton(self.form.scene, "vtkMRMLSegmentEditorNode", MODULE_NAME))
 
     def _paint(self, label: int) -> None:
         exam = self.workspace.exam

@@ -18,7 +18,8 @@ class ResultSection(Section):
         on(ui.liveCheckBox, "toggled(bool)", lambda live: setattr(workspace.options, "live", live))
         on(ui.thresholdSlider, "valueChanged(double)", lambda value: setattr(workspace.exam, "threshold", value))
         on(ui.uncertainButton, "clicked()", lambda: jumpTo(workspace.preview.leastCertainPosition()))
-        on(ui.lesionTable, "clicked(QModelIndex)", lambda index: self._jumpToRow(index.row()))
+        on(ui.lesionTable, "clicked(QModelIndex)", lambda index: self._jumpToRow())
+        on(ui.lesionTable, "selectionChanged()", self._jumpToRow)
         on(ui.reviseButton, "clicked()", self._revise)
         on(ui.enhancementButton, "clicked()", lambda: showChart(tools.enhancementChart(workspace)))
 
@@ -58,6 +59,6 @@ class ResultSection(Section):
     def _row(self) -> int:
         return int(self.ui.lesionTable.currentIndex().row())
 
-    def _jumpToRow(self, row: int) -> None:
-        if row < len(self.workspace.rows):
-            jumpTo(self.workspace.positionOf(row))
+    def _jumpToRow(self) -> None:
+        if 0 <= self._row() < len(self.workspace.rows):
+            jumpTo(self.workspace.positionOf(self._row()))
