@@ -32,6 +32,9 @@ class Form(slicer.util.VTKObservationMixin):
         self.widget = slicer.util.loadUI(str(RESOURCES / "UI" / f"{name}.ui"))
         self.ui = slicer.util.childWidgetVariables(self.widget)
         self.widget.setMRMLScene(scene)
+        for control in (self.ui.statusLabel, self.ui.progressBar):  # they take turns, and nothing should jump
+            control.minimumHeight = 2 * control.fontMetrics().lineSpacing()
+        self._watcher = slicer.util.VTKObservationMixin()
         self._muted = 0  # while the controls change by anything but the user's hand
         self._shown: Hashable = None
         self._toolTips: dict[str, str] = {}
@@ -88,9 +91,9 @@ class Form(slicer.util.VTKObservationMixin):
 
     def watch(self, strokes: slicer.vtkMRMLSegmentationNode | None) -> None:
         """Poll as soon as a stroke is drawn, rather than at the next idle tick."""
-        self.removeObservers(self._wake)
+        self._watcher.removeObservers()
         if strokes:
-            self.addObserver(strokes, slicer.vtkSegmentation.SourceRepresentationModified, self._wake)
+            self._watcher.addObserver(strokes, slicer.vtkSegmentation.SourceRepresentationModified, self._wake)
 
     def display(self, **options: bool) -> None:
         vars(self.preview.overlay).update(options)

@@ -45,4 +45,4 @@ def _showSample(source: object) -> None:
     with slicer.util.WaitCursor():
         sample = loadSample(slicer.mrmlScene)
     showVolume(sample.volume, fit=True)
-    jumpTo(worldPosition(measure_lesions(sample.phantom.truth, sample.phantom.truth)[0].centre, None))
+    jumpTo(worldPosition(measure_lesions(sample.phantom.truth, sample.phantom.truth)[0].centre, None), centred=False)

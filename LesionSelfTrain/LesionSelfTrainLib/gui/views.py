@@ -24,9 +24,9 @@ def showChart(chart: slicer.vtkMRMLPlotChartNode) -> None:
     slicer.modules.plots.logic().ShowChartInLayout(chart)
 
 
-def jumpTo(position: Sequence[float]) -> None:
+def jumpTo(position: Sequence[float], centred: bool = True) -> None:
     """Bring every slice view to this RAS position, and mark it with the crosshair if that is on."""
-    slicer.modules.markups.logic().JumpSlicesToLocation(*position, True)
+    slicer.modules.markups.logic().JumpSlicesToLocation(*position, centred)
     slicer.util.getNode("vtkMRMLCrosshairNodedefault").SetCrosshairRAS(position)
 
 
