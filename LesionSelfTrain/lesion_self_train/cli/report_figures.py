@@ -39,7 +39,7 @@ def errors_figure(study: Study) -> str | None:
     cases = len({record.case for record in study.records if record.errors})
     shown = CHECKPOINTS[: max(len(record.errors) for record in study.records)]
     axes.set_xticks(range(len(shown)), map(str, shown))
-    axes.set(xlabel="Rounds", ylabel=f"Share of voxels labelled wrongly, mean of {cases} case(s)", ylim=(0, None))
+    axes.set(xlabel="Rounds", ylabel=f"Share of voxels labelled wrongly, mean of {cases} case(s)")
     return _svg(axes)
 
 
