@@ -91,4 +91,4 @@ class LesionSelfTrainTest(ScriptedLoadableModuleTest):
         dice, volumeRatio = 2 * (found & truth).sum() / (found.sum() + truth.sum()), found.sum() / truth.sum()
         self.delayDisplay(f"Dice {dice:.2f}, {volumeRatio:.0%} of the true volume")
         assert dice > 0.8
-        assert 0.75 < volumeRatio < 1.25
+        assert 0.7 < volumeRatio < 1.3

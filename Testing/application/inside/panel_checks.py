@@ -99,7 +99,14 @@ def check_the_outline_follows_strokes_undo_and_the_slider():
     background = voxels(panel.workspace.exam.strokes, "Background", patient.volume)
     assert (background & first).any()
     assert not (background & preview_of(panel, patient)).any()
-    press("Z")
+    press("2")  # Erase
+    drag(np.add(patient.centre, (-8, 7, 0)), np.add(patient.centre, (8, 7, 0)))
+    settle(panel)
+    assert (background & preview_of(panel, patient)).any()
+    click(panel, "clearButton")
+    assert panel.preview.outline is None
+    for _ in range(3):
+        press("Z")
     settle(panel)
     assert np.array_equal(preview_of(panel, patient), first)
     sizes = []

@@ -1,0 +1,88 @@
+"""docs/tutorial.md, click by click. Utilities/make_screenshots.py keeps the pictures."""
+
+import numpy as np
+import slicer
+from panel_checks import cells, expand
+from user import centre_of_view, click, dice, drag, look_at, open_panel, screenshot, settle, voxels
+
+INSIDE = [((-6, -2), (6, 2))]  # drags, in mm to the right and front of the lesion's centre
+AROUND = [((-22, -9), (-22, 9)), ((22, -9), (22, 9)), ((-9, -22), (9, -22)), ((-9, 22), (9, 22))]
+CORRECTION = [((-8, 7), (8, 7))]
+
+
+def load_sample():
+    """Steps 1 and 2: the views meet in the lesion, and the user zooms in on it."""
+    slicer.util.selectModule("SampleData")
+    slicer.util.findChild(slicer.util.getModuleWidget("SampleData").parent, "BreastPhantomPushButton").click()
+    centre = np.array([centre_of_view(view)[axis] for axis, view in enumerate(("Yellow", "Green", "Red"))])
+    look_at(centre, width=130)
+    return centre
+
+
+def paint(centre, drags):
+    for start, end in drags:
+        drag(np.add(centre, (*start, 0)), np.add(centre, (*end, 0)))
+
+
+def show_in_3d(form):
+    click(form, "show3DButton")
+    view = slicer.app.layoutManager().threeDWidget(0)
+    view.threeDController().resetFocalPoint()
+    view.threeDView().cameraNode().GetCamera().Dolly(2)
+
+
+def check_the_tutorial_in_the_module():
+    centre = load_sample()
+    panel = open_panel()
+    expand(panel, None)
+    for button, drags in (("lesionButton", INSIDE), ("backgroundButton", AROUND)):
+        click(panel, button)
+        paint(centre, drags)
+    settle(panel)
+    screenshot("strokes")
+
+    click(panel, "segmentButton")
+    show_in_3d(panel)
+    screenshot("preview")
+    first = panel.ui.statusLabel.text
+    assert first.startswith("Preview: 1 lesion")
+
+    paint(centre, CORRECTION)
+    settle(panel)
+    assert panel.ui.statusLabel.text != first
+    slicer.util.findChild(panel.ui.editor, "UndoButton").click()
+    settle(panel)
+    assert panel.ui.statusLabel.text == first
+
+    click(panel, "acceptButton")
+    click(panel, "enhancementButton")
+    screenshot("measurements")
+    assert float(cells(panel.ui.lesionTable.mrmlTableNode())["Wash-out (%)"]) > 0
+
+    expand(panel, "compareSection")
+    panel.ui.referenceSelector.setCurrentNode(slicer.util.getNode("BreastPhantom*truth"))
+    panel.ui.referenceSelector.setCurrentSegmentID("Truth")
+    click(panel, "compareButton")
+    screenshot("comparison")
+    assert float(cells(panel.ui.scoreTable.mrmlTableNode())["Value"]) > 0.75
+    expand(panel, None)
+
+
+def check_the_tutorial_in_the_segment_editor():
+    centre = load_sample()
+    truth = slicer.util.getNode("BreastPhantom*truth")
+    slicer.util.selectModule("SegmentEditor")
+    editor = slicer.util.getModuleWidget("SegmentEditor").editor
+    slicer.util.findChild(editor, "SegmentationNodeComboBox").addNode()
+    for drags in (INSIDE, AROUND):
+        slicer.util.findChild(editor, "AddSegmentButton").click()
+        editor.setActiveEffectByName("Paint")
+        paint(centre, drags)
+    editor.setActiveEffectByName("Lesion self-train")
+    options = editor.activeEffect().self().options
+    settle(options)
+    click(options, "segmentButton")
+    screenshot("effect")
+    click(options, "acceptButton")
+    node, volume = editor.segmentationNode(), editor.sourceVolumeNode()
+    assert dice(voxels(node, node.GetSegmentation().GetNthSegmentID(0), volume), voxels(truth, "Truth", volume)) > 0.7
