@@ -24,7 +24,7 @@ _SAMPLE = 2000
 _TISSUES = 6
 _NORMAL_TISSUES = 3
 _STRAY = 0.05  # of the background is taken to fall in any tissue, so one with few lesion marks stays background
-_ANOMALOUS = 0.001  # the tail probability from which a voxel is unlike the background
+_ANOMALOUS = 0.05  # the tail probability from which a voxel is unlike the background
 
 _texture_classifier = Supervised(features=("mean", *COOCCURRENCE, *RUN_LENGTH), classifier=support_vector_machine)
 
