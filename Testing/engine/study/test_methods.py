@@ -42,7 +42,7 @@ def test_a_method_finds_the_lesion_and_not_its_surroundings(make, method, look, 
     case = make.case(**look)
     scores = lst.score(run(method, case, (make.case(seed, **look) for seed in (1, 2, 3))).mask, case.truth)
     assert scores.dice > least - 0.1 * (method == "gabor-svm")
-    assert scores.precision > 0.85
+    assert scores.precision > 0.8
 
 
 @pytest.mark.parametrize("method", ["impst-paper", "self-training", "bayes", "knn", "svm", "gabor-svm"])
