@@ -42,6 +42,9 @@ def _showSample(source: object) -> None:
     from ..scene.sample import loadSample
     from .views import jumpTo, showVolume
 
+    if not slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSegmentationNode"):
+        # The Segment Editor opens on the scene's first segmentation, which must not be the hidden truth.
+        slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode")
     with slicer.util.WaitCursor():
         sample = loadSample(slicer.mrmlScene)
     showVolume(sample.volume, fit=True)

@@ -103,6 +103,8 @@ class Workspace:
     def accept(self) -> str:
         self.poll()
         lesionId = accept(self.exam, self.preview.current(), self.inputs())
+        if self.preview.overlay.in3D:
+            self.exam.lesions.CreateClosedSurfaceRepresentation()
         self.preview.discard()
         self.poll()
         return lesionId
