@@ -60,7 +60,7 @@ def main():
     report, outcomes = Path(sys.argv[1]), {}
     try:
         slicer.loadedAtStart = LOADED_AT_START
-        slicer.util.mainWindow().resize(*((1700, 1100) if SCREENSHOTS else (1000, 700)))  # rendering takes most time
+        slicer.util.mainWindow().resize(*((1360, 940) if SCREENSHOTS else (1000, 700)))  # rendering takes most time
         slicer.util.setPythonConsoleVisible(False)
         import_module("LesionSelfTrainLib.gui.install").ensurePackages(evenInTests=True)
         for check in sys.argv[2:]:

@@ -11,24 +11,32 @@ CORRECTION = [((-8, 7), (8, 7))]
 
 
 def load_sample():
-    """Steps 1 and 2: the views meet in the lesion, and the user zooms in on it."""
+    """The views meet in the lesion, and the user zooms in on it."""
+    slicer.util.setDataProbeVisible(False)  # these two would push the end of the panel out of the pictures
+    slicer.util.setStatusBarVisible(False)
     slicer.util.selectModule("SampleData")
     slicer.util.findChild(slicer.util.getModuleWidget("SampleData").parent, "BreastPhantomPushButton").click()
     centre = np.array([centre_of_view(view)[axis] for axis, view in enumerate(("Yellow", "Green", "Red"))])
-    look_at(centre, width=130)
+    look_at(centre, width=85)
     return centre
 
 
 def paint(centre, drags):
     for start, end in drags:
         drag(np.add(centre, (*start, 0)), np.add(centre, (*end, 0)))
+    view = slicer.app.layoutManager().sliceWidget("Red").sliceView()
+    view.interactorObserver().GetInteractor().LeaveEvent()  # the pointer goes to the panel, and the brush with it
 
 
 def show_in_3d(form):
     click(form, "show3DButton")
     view = slicer.app.layoutManager().threeDWidget(0)
+    view.mrmlViewNode().SetBoxVisible(False)
+    view.mrmlViewNode().SetAxisLabelsVisible(False)
+    view.threeDView().forceRender()
     view.threeDController().resetFocalPoint()
-    view.threeDView().cameraNode().GetCamera().Dolly(2)
+    view.threeDView().cameraNode().GetCamera().Dolly(2.5)
+    view.threeDView().cameraNode().ResetClippingRange()
 
 
 def check_the_tutorial_in_the_module():
@@ -55,6 +63,7 @@ def check_the_tutorial_in_the_module():
     assert panel.ui.statusLabel.text == first
 
     click(panel, "acceptButton")
+    assert panel.workspace.exam.lesions.GetSegmentation().ContainsRepresentation("Closed surface")
     click(panel, "enhancementButton")
     screenshot("measurements")
     assert float(cells(panel.ui.lesionTable.mrmlTableNode())["Wash-out (%)"]) > 0
@@ -66,6 +75,7 @@ def check_the_tutorial_in_the_module():
     screenshot("comparison")
     assert float(cells(panel.ui.scoreTable.mrmlTableNode())["Value"]) > 0.75
     expand(panel, None)
+    click(panel, "show3DButton")
 
 
 def check_the_tutorial_in_the_segment_editor():
@@ -73,7 +83,8 @@ def check_the_tutorial_in_the_segment_editor():
     truth = slicer.util.getNode("BreastPhantom*truth")
     slicer.util.selectModule("SegmentEditor")
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
-    slicer.util.findChild(editor, "SegmentationNodeComboBox").addNode()
+    node, volume = editor.segmentationNode(), editor.sourceVolumeNode()
+    assert node is not truth
     for drags in (INSIDE, AROUND):
         slicer.util.findChild(editor, "AddSegmentButton").click()
         editor.setActiveEffectByName("Paint")
@@ -84,5 +95,4 @@ def check_the_tutorial_in_the_segment_editor():
     click(options, "segmentButton")
     screenshot("effect")
     click(options, "acceptButton")
-    node, volume = editor.segmentationNode(), editor.sourceVolumeNode()
     assert dice(voxels(node, node.GetSegmentation().GetNthSegmentID(0), volume), voxels(truth, "Truth", volume)) > 0.7
