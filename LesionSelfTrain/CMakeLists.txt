@@ -1,9 +1,11 @@
 set(MODULE_NAME LesionSelfTrain)
 
-# With CONFIGURE_DEPENDS each build looks for added and removed files, so there is no list to keep.
-file(GLOB_RECURSE MODULE_PYTHON_SCRIPTS CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py)
-file(GLOB_RECURSE MODULE_PYTHON_RESOURCES CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(FILTER MODULE_PYTHON_RESOURCES EXCLUDE REGEX "\\.pyc?$|^CMakeLists\\.txt$|(^|/)\\.")
+# What ships, from any depth of this folder. Utilities/make_archive.py reads the same two lines.
+set(SCRIPT_PATTERNS "*.py")
+set(RESOURCE_PATTERNS "*.png;*.ui;requirements.txt")
+
+file(GLOB_RECURSE MODULE_PYTHON_SCRIPTS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${SCRIPT_PATTERNS})
+file(GLOB_RECURSE MODULE_PYTHON_RESOURCES RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${RESOURCE_PATTERNS})
 
 slicerMacroBuildScriptedModule(
   NAME ${MODULE_NAME}
