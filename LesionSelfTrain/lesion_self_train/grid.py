@@ -61,6 +61,11 @@ def box_shape(box: Box) -> Shape:
     return tuple(span.stop - span.start for span in box)
 
 
+def dimensions(shape: Shape) -> int:
+    """How many axes have more than one voxel; at least 1."""
+    return max(1, sum(size > 1 for size in shape))
+
+
 def box_corners(box: Box) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The first index inside the box, and the first one past it."""
     return np.array([span.start for span in box]), np.array([span.stop for span in box])

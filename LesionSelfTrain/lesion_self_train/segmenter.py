@@ -27,7 +27,7 @@ from .threads import single_threaded_blas
 from .volume import Image, Volume
 
 _KEPT_REGIONS = 6  # a region that grows passes through a few sizes on every run
-_ROOMY_BOX = 3  # times as wide as the strokes call for: the region then starts at the strokes, as with no box
+_ROOMY_BOX = 4  # times as wide as the strokes call for: the region then starts at the strokes, as with no box
 
 
 def segment(
@@ -84,7 +84,8 @@ class Segmenter:
         `estimator` takes the place of the settings' method, as a trained model does.
         """
         estimator = estimator or self._method()
-        strokes, barred = placed_strokes(self._grid, seeds, self._roi), mask_of(excluded, "finished segments")
+        barred = mask_of(excluded, "finished segments")
+        strokes = placed_strokes(self._grid, seeds, self._roi, barred)
         painted = np.unique(strokes.array[strokes.array > BACKGROUND]).tolist() if strokes else []
         classes, parts = [LESION, *painted], {}
         with single_threaded_blas():
@@ -99,7 +100,7 @@ class Segmenter:
 
     def prepared(self, seeds: Image | None) -> tuple[Region, Marks]:
         """The box, or else the region around all the lesion strokes, and the marks in it: what training needs."""
-        strokes = placed_strokes(self._grid, seeds, self._roi)
+        strokes = placed_strokes(self._grid, seeds, self._roi, None)
         box = self._bounds(strokes)
         if strokes and self._roi is None and self.settings.scope == "marked":
             surroundings = Surroundings.of(strokes, LESION, self._grid)
@@ -138,7 +139,7 @@ class Segmenter:
             if any(contains(box, stroke) for box in fitted):
                 continue
             box = intersection(surroundings.first_extent(stroke), bounds)
-            if self._roi and np.max(np.divide(box_shape(bounds), box_shape(box))) <= _ROOMY_BOX:
+            if self._roi and self._is_snug(bounds, box):
                 box = bounds
             while True:
                 region = self._region(box)
@@ -151,6 +152,10 @@ class Segmenter:
                     break
             fitted.append(box)
             yield box, part
+
+    def _is_snug(self, bounds: Box, extent: Box) -> bool:
+        widths = [(box_shape(box) * self._grid.spacing).max() for box in (bounds, extent)]
+        return bool(widths[0] <= _ROOMY_BOX * widths[1])
 
     def _finding(
         self, whole: Box, parts: list[tuple[Box, Estimate]], strokes: Volume | None, label: int, barred: Volume | None

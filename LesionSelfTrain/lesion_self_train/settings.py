@@ -7,6 +7,8 @@ from typing import Any
 from .errors import InputError
 from .methods.table import METHODS
 
+_ACCEPTED: dict[type, type] = {int: Integral, float: Real}
+
 
 def _setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
     """A field whose metadata builds its control; `allowed` is `choices=` or `limits=(lowest, highest)`."""
@@ -61,8 +63,8 @@ class Settings:
 
 
 def _check(setting: Field[Any], value: Any) -> None:
-    kind = type(setting.default)
-    allowed = isinstance(value, {int: Integral, float: Real}.get(kind, kind))
+    kind: type = type(setting.default)
+    allowed = isinstance(value, _ACCEPTED.get(kind, kind))
     if "choices" in setting.metadata:
         allowed = allowed and value in setting.metadata["choices"]
         cure = "one of " + ", ".join(map(str, setting.metadata["choices"]))

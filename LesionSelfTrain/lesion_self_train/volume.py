@@ -63,7 +63,7 @@ class Volume:
         """The same voxels in the same places, with the axes in another order and direction."""
         array = self.array.transpose(*axes, *range(3, self.array.ndim))
         to_world = self.grid.to_world[:, [*axes, 3]]
-        for axis in np.flatnonzero(flipped):
+        for axis in np.flatnonzero(flipped).tolist():
             array = np.flip(array, axis)
             to_world[:, 3] += to_world[:, axis] * (array.shape[axis] - 1)
             to_world[:, axis] *= -1

@@ -3,51 +3,56 @@
 import numpy as np
 from scipy.special import expit
 
-from ..grid import Box, bounding_box, box_corners, clipped_box
+from ..grid import bounding_box, box_corners, clipped_box
 from ..prepare.region import Region
 from ..prepare.scales import blurred, enlarged
 from ..volume import Floats
 
 # Lengths are shares of the lesion's width.
-_SMOOTHING = 0.055
-_NEIGHBOURHOOD = 0.25
-_DENOISING = 0.01
-_LEVEL = 0.44
+_SMOOTHING = 0.064
+_NEIGHBOURHOOD = 0.13
+_SKIRT, _SKIRT_WEIGHT = 0.1, 2  # the fading rim just outside the outline says little about the background
+_DENOISING = 0.008
+_LEVEL = 0.43
 _EDGE_WEIGHT = 0.7
-_EDGE_LIMIT = 0.5
-_EDGE_LEVEL = 0.35  # outlines are drawn nearer to the background's intensity than to the lesion's
-_SPREAD_WEIGHT = 0.7
-_NOISE_FLOOR = 0.02
-_HALF_TRUST = 4.0  # the squared contrast-to-noise ratio at which the edge has half of its say
-_GLOBAL_SHARE = 0.02
+_EDGE_LIMIT = 0.4
+_EDGE_LEVEL = 0.26  # outlines are drawn nearer to the background's intensity than to the lesion's
+_SPREAD_WEIGHT = 0.28
+_NOISE_FLOOR = 0.03
+_HALF_TRUST = 3.0  # the squared contrast-to-noise ratio at which the edge has half of its say
+_GLOBAL_SHARE = 0.01
 _STEEPNESS = 10
+_FRINGE = 0.1  # below this belief the probability fades out, whatever the edge says
 
 
 def refined(region: Region, coarse: Region, belief: Floats, width: Floats) -> Floats:
     """The probability on the region's grid. `belief` and the lesion's `width` in voxels are on the coarse one."""
-    smooth = blurred(belief, _SMOOTHING * width) - _LEVEL
-    weights, offset = _local_edge(coarse.channels, expit(12 * smooth), _NEIGHBOURHOOD * width)
+    smooth = blurred(belief, _SMOOTHING * width)
+    inside = expit(_STEEPNESS * (smooth - _LEVEL))
+    outside = (1 - inside) * np.exp(-_SKIRT_WEIGHT * blurred(inside, _SKIRT * width))
+    weights, offset = _local_edge(coarse.channels, inside, outside, _NEIGHBOURHOOD * width)
     shape, zoom = region.grid.shape, np.divide(region.grid.shape, coarse.grid.shape)
     probability = np.zeros(shape, np.float32)
-    near = bounding_box(smooth > 0.02 - _LEVEL)
+    near = bounding_box(smooth > _FRINGE / 10)
     if near is None:
         return probability
     start, stop = box_corners(near)
-    box: Box = clipped_box(np.floor((start - 1) * zoom), np.ceil((stop + 1) * zoom), region.grid)
+    box = clipped_box(np.floor((start - 1) * zoom), np.ceil((stop + 1) * zoom), region.grid)
     edge = enlarged(offset, shape, box)
     for weight, channel in zip(weights, region.channels, strict=True):
         edge += enlarged(weight, shape, box) * blurred(channel[box], _DENOISING * width * zoom)
-    edge = _EDGE_WEIGHT * edge.clip(-_EDGE_LIMIT, _EDGE_LIMIT) + enlarged(smooth, shape, box)
-    probability[box] = 0.5 + 0.5 * np.tanh(_STEEPNESS / 2 * edge)
+    smooth = enlarged(smooth, shape, box)
+    odds = _STEEPNESS * (smooth - _LEVEL + _EDGE_WEIGHT * edge.clip(-_EDGE_LIMIT, _EDGE_LIMIT))
+    probability[box] = (0.5 + 0.5 * np.tanh(odds / 2)) * np.minimum(1, smooth / _FRINGE)  # tanh is the quicker sigmoid
     return probability
 
 
-def _local_edge(channels: Floats, inside: Floats, sigma: Floats) -> tuple[Floats, Floats]:
+def _local_edge(channels: Floats, inside: Floats, outside: Floats, sigma: Floats) -> tuple[Floats, Floats]:
     """A discriminant for each place, from the means and spreads on either side of the outline nearby.
 
     `(weights * channels).sum(0) + offset` crosses 0 at the edge, and stays near 0 where there is no contrast.
     """
-    sides = np.stack([inside, 1 - inside])[:, np.newaxis]
+    sides = np.stack([inside, outside])[:, np.newaxis]
     moments = sides * np.concatenate([np.ones_like(channels[:1]), channels, channels**2])
     moments = blurred(moments, sigma) + _GLOBAL_SHARE * moments.mean(axis=(2, 3, 4), keepdims=True) + 1e-9
     means, squares = np.split(moments[:, 1:] / moments[:, :1], 2, axis=1)

@@ -112,14 +112,14 @@ def _difference_features(shares: Floats) -> dict[str, Floats]:
         "inverse_difference_normalized": 1 / (1 + k / len(k)),
         "inverse_difference_moment_normalized": 1 / (1 + (k / len(k)) ** 2),
     }
-    maps = dict(zip(weights, np.stack(list(weights.values())) @ shares, strict=True))
+    maps = dict(zip(weights, np.array(list(weights.values())) @ shares, strict=True))
     maps["difference_variance"] = np.maximum(0, maps["contrast"] - np.square(maps["dissimilarity"]))
     return maps
 
 
 def _sum_of_squares(counts: Counts) -> Floats:
     wide = np.uint16 if counts.dtype == np.uint8 else np.uint32
-    return np.square(counts, dtype=wide).sum(axis=0, dtype=wide).astype(np.float32)
+    return np.asarray(np.square(counts, dtype=wide).sum(axis=0, dtype=wide), np.float32)
 
 
 def _entropies(

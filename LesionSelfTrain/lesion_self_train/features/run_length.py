@@ -54,4 +54,4 @@ def _runs(windows: Windows) -> Counts:
             add_to(planes, windows.room_for(span), uniform[step])
         stretches[length - 1] = windows.total(planes, spans)
     at_least = stretches[:-1] - stretches[1:]
-    return at_least[:-1] - at_least[1:]
+    return np.asarray(at_least[:-1] - at_least[1:])

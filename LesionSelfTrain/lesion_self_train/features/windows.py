@@ -91,7 +91,7 @@ class Windows:
 
 
 def one_hot(codes: NDArray[Any], count: int) -> NDArray[np.uint8]:
-    return np.equal(codes, np.arange(count, dtype=codes.dtype)[:, np.newaxis]).view(np.uint8)
+    return np.asarray(codes == np.arange(count, dtype=codes.dtype)[:, np.newaxis]).view(np.uint8)
 
 
 def add_to(sums: dict[Shape, Counts], key: Shape, planes: Counts) -> None:

@@ -11,10 +11,10 @@ from ..volume import Floats
 
 _KNOTS = (0, 0.5, 1)  # on the scale from the background's mean to the lesion's
 _NEWTON_STEPS = 5
-_RIDGE = 0.003
+_RIDGE = 0.0007
 _INTENSITY_SHRINKAGE = 0.05
 _TEXTURE_SHRINKAGE = 0.3
-_TEXTURE_WEIGHT = 0.3
+_TEXTURE_WEIGHT = 0.28
 _TEXTURE_LIMIT = 4
 
 
@@ -43,7 +43,7 @@ class AppearanceClassifier(ClassifierMixin, BaseEstimator):
 
     def texture_odds(self, X: Floats) -> Floats:
         odds = X[:, self.channels : -1] @ self.texture_axis_ - self.texture_offset_
-        return _TEXTURE_WEIGHT * odds.clip(-_TEXTURE_LIMIT, _TEXTURE_LIMIT)
+        return np.asarray(_TEXTURE_WEIGHT * odds.clip(-_TEXTURE_LIMIT, _TEXTURE_LIMIT))
 
     def predict_proba(self, X: Floats) -> Floats:
         lesion = expit(self.intensity_odds(X) + self.texture_odds(X) + X[:, -1])

@@ -55,7 +55,8 @@ class Habitat:
     favour: Floats  # on the same grid: for or against a lesion in that place
 
     @classmethod
-    def of(cls, region: Region, marks: Marks) -> Self:
+    def of(cls, region: Region, marks: Marks, progress: Progress) -> Self:
+        progress(0, "Finding the lesions' organ")
         channel, typical = _standing_out(region, marks)
         coarse = coarse_region(region, _VOXELS)
         shape, steps = coarse.grid.shape, unit_steps(coarse)
@@ -67,6 +68,7 @@ class Habitat:
         contrast = values - host
         contrast /= (lesion - host) or 1
         small = resized(contrast, shape)
+        progress(0.5, "Finding the lesions' organ")
         tissue, organ = _organ(small, to_marked, steps)
         depth = _length_from(~organ, shape, steps) if not organ.all() else np.full(shape, _DEEP, np.float32)
         deep = max(min(_DEEP, np.median(depth[to_marked == 0])), steps.min())
@@ -84,7 +86,7 @@ class Habitat:
         return cls(channel, contrast, typical, floor, np.where(organ, favour, np.float32(-10)))
 
     def candidates(self, region: Region, progress: Progress) -> tuple[Indices, Floats, Floats]:
-        """Flat indices of the voxels that may be lesion, and by how much each clears the bars for a core and an edge."""
+        """Flat indices of the voxels that may be lesion, and how far each clears the bars for a core and an edge."""
         grid = region.grid
         voxel = grid.spacing.min() / grid.spacing
 
@@ -96,7 +98,7 @@ class Habitat:
             core = blurred(contrast.clip(-1, _CEILING), voxel)[inner] - floor + favour - _CORE_LEVEL
             found = np.nonzero((outline > 0) | self.typical[box])
             indices = np.ravel_multi_index(tuple(found + box_corners(box)[0][:, np.newaxis]), grid.shape)
-            return np.asarray(indices), core[found], outline[found]
+            return np.asarray(indices), np.asarray(core[found]), np.asarray(outline[found])
 
         boxes = tiles(grid.shape, _TILE_VOXELS)
         found = for_each(search, boxes, region.settings.threads, progress, "Looking for lesions")
@@ -106,8 +108,8 @@ class Habitat:
 
 def _standing_out(region: Region, marks: Marks) -> tuple[int, Mask]:
     """The channel in which the lesion strokes lie furthest beyond the background's range, and the part that does."""
-    lesion = region.channels[:, marks.lesion]
-    low, high = np.percentile(region.channels[:, marks.background], [10, 90], axis=1, keepdims=True)
+    lesion = region.values_in(marks.lesion)
+    low, high = np.percentile(region.values_in(marks.background), [10, 90], axis=1, keepdims=True)
     excess = np.concatenate([lesion - high, low - lesion]) / np.tile(high - low + 0.01, (2, 1))
     best = int(excess.clip(0).mean(axis=1).argmax())
     typical = marks.lesion.copy()

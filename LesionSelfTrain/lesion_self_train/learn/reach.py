@@ -4,19 +4,21 @@ import numpy as np
 from scipy import ndimage as ndi
 
 from ..clean.lesions import TOUCHING
+from ..grid import dimensions
 from ..prepare.marks import Marks
 from ..prepare.region import Region
 from ..volume import Floats, Mask
 from .geodesic import geodesic_distances
 
 # Costs are in units of one full edge between lesion and background; lengths in units of the region's width.
-_IMAGE_EDGE_COST = 0.1
-_IMAGE_EDGE_LIKENESS_COST = 0.5
+_IMAGE_EDGE_COST = 0.05
+_IMAGE_EDGE_LIKENESS_COST = 0.17
 _WALL_LIKENESS_COST = 0.08
-_IMAGE_EDGE_LENGTH = 0.1
-_LEAST_COST = 0.05
-_LEAST_LENGTH = 0.02
-_DOUBT_COST = 1.5
+_IMAGE_EDGE_LENGTH = 0.16
+_LEAST_COST = 0.012
+_LEAST_LENGTH = 0.012
+_BACKGROUND_STROKE_COST = 0.04
+_DOUBT_COST = 3.5
 
 
 class Reach:
@@ -36,7 +38,8 @@ class Reach:
     def straight(self) -> Floats:
         """By position alone."""
         background = np.minimum(self._length_from(self._marks.background | self._walls), self._to_edge)
-        return np.log((background + _LEAST_LENGTH) / (self._length_from(self._marks.lesion) + _LEAST_LENGTH))
+        lesion = self._length_from(self._marks.lesion)
+        return np.asarray(np.log((background + _LEAST_LENGTH) / (lesion + _LEAST_LENGTH)))
 
     def geodesic(self, likeness: Floats, length_cost: Floats | float) -> Floats:
         """Across `likeness`, which is about 0 in the background and 1 in the lesion."""
@@ -46,7 +49,7 @@ class Reach:
         from_lesion[self._marks.lesion] = _DOUBT_COST * self._doubt(alike[self._marks.lesion])
         from_background[self._edge] = _IMAGE_EDGE_COST + _IMAGE_EDGE_LIKENESS_COST * alike[self._edge]
         from_background[self._walls] = _WALL_LIKENESS_COST * alike[self._walls]
-        from_background[self._marks.background] = 0
+        from_background[self._marks.background] = _BACKGROUND_STROKE_COST
         costs = [length_cost * step for step in self.steps]
         lesion, background = geodesic_distances(starts, likeness, costs).clip(max=1e3) + _LEAST_COST
         return np.asarray(np.log(background / lesion))
@@ -66,4 +69,4 @@ def unit_steps(region: Region) -> Floats:
     """The spacing, as a share of the region's mean width."""
     grid = region.grid
     widths = (grid.spacing * grid.shape)[np.array(grid.shape) > 1]
-    return (grid.spacing / widths.prod() ** (1 / max(1, len(widths)))).astype(np.float32)
+    return np.asarray(grid.spacing / widths.prod() ** (1 / dimensions(grid.shape)), np.float32)

@@ -28,8 +28,7 @@ _THICK = 3  # slices this many times further apart than pixels are outlined one 
 
 def estimate(region: Region, marks: Marks, progress: Progress) -> Estimate:
     marks = with_examples(marks, region)
-    progress(0, "Finding the lesions' organ")
-    habitat = Habitat.of(region, marks)
+    habitat = Habitat.of(region, marks, part_of(progress, 0, 0.1))
     voxels, core, outline = habitat.candidates(region, part_of(progress, 0.1, 0.4))
     texture = TextureTable(region, candidate_features(region.settings), [habitat.channel])
     lesion, background = habitat.typical.flat[voxels], marks.background.flat[voxels]

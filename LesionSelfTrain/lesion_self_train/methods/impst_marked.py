@@ -13,31 +13,34 @@ from ..learn.self_training import SelfTraining
 from ..prepare.coarse import coarse_marks, coarse_region
 from ..prepare.marks import Marks, with_examples
 from ..prepare.region import Region
+from ..prepare.scales import resized
 from ..progress import Progress
 from ..select.texture import candidate_features
 from ..volume import Floats, Mask
 from .estimate import Estimate
 
-# A fixed number of voxels scales the texture window to the lesion, and bounds the time.
-_VOXELS_2D, _VOXELS_3D = 4_000, 16_000
+# The most voxels for the outline and for learning. They scale the texture window to the lesion, and bound the time.
+_VOXELS_2D, _VOXELS_3D = (400_000, 4_000), (2_000_000, 16_000)
 _PRIOR_WEIGHT = 5.0
-_PRIOR_BIAS = 1.0
 _FAINTEST = 0.05  # of the region's range: a smaller contrast is not magnified any further
 _OVERSHOOT = 0.5
 
 
 def estimate(region: Region, marks: Marks, progress: Progress) -> Estimate:
-    coarse = coarse_region(region, _VOXELS_2D if 1 in region.grid.shape else _VOXELS_3D)
+    fine_voxels, coarse_voxels = _VOXELS_2D if 1 in region.grid.shape else _VOXELS_3D
+    fine = coarse_region(region, fine_voxels)
+    coarse = coarse_region(fine, coarse_voxels)
     marks = coarse_marks(marks, coarse.grid.shape)
     examples = with_examples(marks, coarse)
     marks = replace(marks, lesion=examples.lesion)
-    contrast, steps = _contrast(coarse, marks, examples.background | coarse.rim())
+    outside = examples.background | coarse.rim()
+    contrast, steps = _contrast(coarse, marks, outside)
     texture, deviation = _texture(coarse, int(np.abs(steps).argmax()))
-    belief = Belief(coarse, marks, contrast, np.square(deviation / (np.abs(steps).max() + _FAINTEST)))
+    belief = Belief(coarse, marks, outside, contrast, np.square(deviation / (np.abs(steps).max() + _FAINTEST)))
     training = SelfTraining(
         coarse.channels.reshape(len(steps), -1),
         texture,
-        _PRIOR_WEIGHT * belief.first_odds.ravel() + _PRIOR_BIAS,
+        _PRIOR_WEIGHT * belief.first_odds.ravel(),
         examples.lesion.ravel(),
         examples.background.ravel(),
         region.settings,
@@ -58,13 +61,14 @@ def estimate(region: Region, marks: Marks, progress: Progress) -> Estimate:
     trained = training.run(unlabelled.ravel(), opinion, progress)
     if len(heard) <= 1:
         hear(trained.estimator_)
-    return Estimate(refined(region, coarse, belief.probability, belief.width), tuple(trained.rounds_))
+    probability = refined(fine, coarse, belief.probability, belief.width)
+    return Estimate(resized(probability, region.grid.shape), tuple(trained.rounds_))
 
 
 def _contrast(region: Region, marks: Marks, outside: Mask) -> tuple[Floats, Floats]:
     """The channels mixed so that the background is 0 and the lesion 1, and the step between them in each channel."""
-    background = region.channels[:, outside].mean(axis=1)
-    steps = np.median(region.channels[:, marks.lesion], axis=1) - background
+    background = region.values_in(outside).mean(axis=1)
+    steps = np.median(region.values_in(marks.lesion), axis=1) - background
     mix = steps / (steps @ steps + _FAINTEST**2)
     contrast = (np.tensordot(mix, region.channels, 1) - mix @ background).clip(-_OVERSHOOT, 1 + _OVERSHOOT)
     contrast[marks.excluded] = 0

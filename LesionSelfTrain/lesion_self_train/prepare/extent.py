@@ -13,7 +13,7 @@ from .marks import Marks
 from .region import Region
 
 _FEWEST_VOXELS = 6  # of margin
-_MOST_STROKE_WIDTHS = 4  # of reach at first, however far away the background strokes lie
+_MOST_REACH, _UNFENCED_REACH = 8, 2  # in widths of the strokes: with background strokes, and with none
 _GROWTH = 0.5  # of the region's width
 _CLEARANCE = 0.08  # of the region's width: a lesion closer to a wall than this may go on behind it
 
@@ -40,7 +40,11 @@ class Surroundings:
         group = stroke
         while True:
             width = _width(group, self.grid)
-            reach = max(width, min(self._to_background(group), _MOST_STROKE_WIDTHS * width))
+            reach = (
+                np.clip(self._to_background(group), width, _MOST_REACH * width)
+                if self.others.size
+                else _UNFENCED_REACH * width
+            )
             half = np.maximum(reach / self.grid.spacing, np.array(box_shape(group)) / 2 + _FEWEST_VOXELS)
             extent = _on_lattice(_middle(group) - half, _middle(group) + half, self.grid)
             wider = union([group, *(other for other in self.strokes if contains(extent, other))])
@@ -85,7 +89,7 @@ class _Likeness:
 
     @classmethod
     def of(cls, region: Region, marks: Marks) -> Self:
-        values = region.channels[:, marks.lesion]
+        values = region.values_in(marks.lesion)
         typical = np.median(values, axis=1, keepdims=True)
         return cls(typical, 4 * np.median(np.abs(values - typical), axis=1, keepdims=True) + 0.05)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..grid import dimensions
 from ..volume import Floats
 
 _SAMPLE = 50_000
@@ -11,7 +12,7 @@ _PADDING_GAP = 0.25  # of the range of the real values
 
 def sample_of(values: Floats) -> Floats:
     """The finite values on a lattice of about `_SAMPLE` voxels."""
-    step = max(1, int((values.size / _SAMPLE) ** (1 / max(1, np.count_nonzero(np.array(values.shape) > 1)))))
+    step = max(1, int((values.size / _SAMPLE) ** (1 / dimensions(values.shape))))
     sample = values[(slice(None, None, step),) * values.ndim]
     return sample[np.isfinite(sample)]
 

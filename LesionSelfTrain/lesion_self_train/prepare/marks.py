@@ -29,8 +29,6 @@ class Marks:
         """The strokes of `label` against all the others."""
         labels = labels_on(grid, strokes) if strokes else np.zeros(grid.shape, np.uint8)
         barred = labels_on(grid, excluded) if excluded else np.zeros(grid.shape, bool)
-        if excluded:
-            labels[barred] = UNLABELLED
         return cls(labels == label, (labels != label) & (labels != UNLABELLED), barred)
 
 

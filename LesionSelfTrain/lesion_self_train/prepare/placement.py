@@ -1,22 +1,28 @@
 """Put the user's strokes and box on the image's grid, or say why they do not fit."""
 
+import numpy as np
+
 from ..errors import InputError
 from ..grid import Grid
-from ..labels import LESION
+from ..labels import LESION, UNLABELLED
 from ..volume import Image, Volume
 from .inputs import mask_of, strokes_of
 from .resample import labels_on, strokes_on
 
 
-def placed_strokes(grid: Grid, seeds: Image | None, roi: Volume | None) -> Volume | None:
-    """The painted part of the grid. There are lesion strokes, or a box, or both and they meet."""
+def placed_strokes(grid: Grid, seeds: Image | None, roi: Volume | None, excluded: Volume | None) -> Volume | None:
+    """The painted part of the grid, less what is excluded. It needs lesion strokes, a box, or both in one place."""
     strokes = strokes_of(seeds)
     if strokes is not None:
         part = grid.cropped(grid.box_around(strokes.grid))
         placed = None if 0 in part.shape else Volume(strokes_on(part, strokes), part).trimmed()
         if placed is None or (LESION in strokes.array and LESION not in placed.array):
             raise InputError("The strokes lie outside the image; paint them on this image, or choose theirs.")
-        strokes = placed
+        if excluded and (covered := labels_on(placed.grid, excluded)).any():
+            if set(np.unique(covered[placed.array == LESION])) == {True}:
+                raise InputError("The lesion strokes all lie on finished segments; paint on the next lesion.")
+            placed.array[covered] = UNLABELLED
+        strokes = placed.trimmed()
     lesion = strokes and Volume(strokes.array == LESION, strokes.grid).trimmed()
     if roi is None and lesion is None:
         raise InputError("There are neither lesion strokes nor a box; paint on the lesion, or put a box around it.")

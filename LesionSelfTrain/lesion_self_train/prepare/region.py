@@ -20,6 +20,8 @@ from .resample import labels_on, values_on
 
 Value = TypeVar("Value")
 
+_THIN = 0.15  # of the widest side: a stack this thin is expected to cut the lesion
+
 
 @dataclass(frozen=True, eq=False)
 class Region:
@@ -64,11 +66,16 @@ class Region:
         value: Value = self._kept[key]
         return value
 
+    def values_in(self, mask: Mask) -> Floats:
+        """The channels at the mask's voxels, indexed (channel, voxel)."""
+        return self.channels.reshape(len(self.channels), -1)[:, np.flatnonzero(mask)]
+
     def rim(self, image_edge: bool = False) -> Mask:
         """What lies outside the box, and the region's faces: those within the image, or also those on its edge."""
-        rim = ~self.inside
+        rim, widths = ~self.inside, self.grid.shape * self.grid.spacing
         for axis, walls in enumerate(self.walls):
             for end, wall in zip((0, -1), walls, strict=True):
-                if self.grid.shape[axis] > 2 and (wall or image_edge):
+                thin_stack = widths[axis] < _THIN * widths.max()
+                if self.grid.shape[axis] > 2 and (wall or (image_edge and not thin_stack)):
                     rim.swapaxes(0, axis)[end] = True
         return rim

@@ -65,6 +65,8 @@ def _resampled(grid: Grid, volume: Volume, output: NDArray[Any], order: int) -> 
 
 
 def _turned_like(volume: Volume, grid: Grid) -> Volume:
+    if np.array_equal(volume.grid.to_world[:3, :3], grid.to_world[:3, :3]):
+        return volume
     matrix = grid.indices_in(volume.grid)[:3, :3] * volume.grid.spacing[:, np.newaxis] / grid.spacing
     _, axes = linear_sum_assignment(np.abs(matrix.T), maximize=True)
     return volume.reoriented(tuple(axes), tuple(matrix[axes, range(3)] < 0))

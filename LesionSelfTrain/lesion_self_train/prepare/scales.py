@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage as ndi
 
-from ..grid import Box, Grid, Shape
+from ..grid import Box, Grid, Shape, bounding_box
 from ..volume import Floats
 
 
@@ -30,6 +30,10 @@ def coarse_shape(grid: Grid, voxels: float) -> Shape:
 
 def resized(values: NDArray[Any], shape: Shape) -> Floats:
     """Average where an axis shrinks, and interpolate linearly where it grows."""
+    if values.dtype == bool and values.ndim == 3:  # strokes fill little of a mask, and the rest adds nothing
+        box = bounding_box(values) or (slice(1),) * 3
+        spans = zip(values.shape, shape, box, strict=True)
+        return _along_axes(values[box], [_resizing(old, new)[:, span] for old, new, span in spans])
     sizes = zip(values.shape[-3:], shape, strict=True)
     return _along_axes(values, [None if old == new else _resizing(old, new) for old, new in sizes])
 

@@ -1,0 +1,109 @@
+"""Time the 39 texture maps beside ITK's 18 and, given a Python that has it, beside pyradiomics.
+
+pip install itk-texturefeatures
+python Testing/benchmarks/texture.py [IMAGE ...] [--pyradiomics PYTHON]
+"""
+
+import subprocess
+from argparse import ArgumentParser
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import itk
+import numpy as np
+import SimpleITK as sitk
+from timing import best_seconds, report
+
+import lesion_self_train as lst
+from lesion_self_train.phantom import breast_phantom
+from lesion_self_train.prepare.intensity import robust_range
+
+LEVELS, WINDOW = 8, 5
+
+# pyradiomics needs an older NumPy, so it runs in a process of its own and times itself.
+PYRADIOMICS = f"""
+import sys, time, SimpleITK as sitk
+from radiomics import featureextractor
+extractor = featureextractor.RadiomicsFeatureExtractor(
+    binCount={LEVELS}, kernelRadius={WINDOW // 2}, force2D=True, weightingNorm="no_weighting", voxelBatch=2000)
+extractor.disableAllFeatures()
+extractor.enableFeaturesByName(
+    firstorder=["Mean", "Skewness", "MeanAbsoluteDeviation", "Variance", "Kurtosis", "StandardDeviation"],
+    glcm='''JointEnergy JointEntropy DifferenceAverage Contrast Id Correlation Idm Autocorrelation ClusterShade
+        ClusterProminence MaximumProbability SumSquares SumAverage ClusterTendency SumEntropy DifferenceVariance
+        DifferenceEntropy Imc1 Imc2 MCC Idn Idmn'''.split(),
+    glrlm='''ShortRunEmphasis LongRunEmphasis GrayLevelNonUniformity RunLengthNonUniformity RunPercentage
+        LowGrayLevelRunEmphasis HighGrayLevelRunEmphasis ShortRunLowGrayLevelEmphasis ShortRunHighGrayLevelEmphasis
+        LongRunLowGrayLevelEmphasis LongRunHighGrayLevelEmphasis'''.split())
+image = sitk.ReadImage(sys.argv[1])
+mask = sitk.Cast(image, sitk.sitkUInt8) * 0 + 1
+mask[0, 0, 0] = 0
+start = time.perf_counter()
+extractor.execute(image, mask, voxelBased=True)
+print(time.perf_counter() - start)
+"""
+
+
+def itk_maps(array, window_3d):
+    """Both of ITK's filters, with our window and grey levels. A 2D window goes slice by slice."""
+    low, high = robust_range(array)
+    clipped = array.clip(low, np.nextafter(np.float32(high), np.float32(low)))
+    options = {
+        "number_of_bins_per_axis": LEVELS,
+        "neighborhood_radius": WINDOW // 2,
+        "number_of_work_units": 1,
+    }
+    for part in [clipped] if window_3d else clipped:
+        image = itk.image_from_array(part)
+        itk.coocurrence_texture_features_image_filter(image, histogram_minimum=low, histogram_maximum=high, **options)
+        itk.run_length_texture_features_image_filter(
+            image,
+            histogram_value_minimum=low,
+            histogram_value_maximum=high,
+            histogram_distance_minimum=0,
+            histogram_distance_maximum=WINDOW * 3**0.5,
+            **options,
+        )
+
+
+def ours(array, **settings):
+    return partial(lst.texture_features, sitk.GetImageFromArray(array), **{"threads": 1} | settings)
+
+
+def middle(array, slices):
+    return array[max(0, (len(array) - slices) // 2) :][:slices]
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("images", nargs="*", type=Path, help="3D scalar images to time besides the phantom")
+    parser.add_argument("--pyradiomics", metavar="PYTHON")
+    arguments = parser.parse_args()
+    itk.MultiThreaderBase.SetGlobalMaximumNumberOfThreads(1)
+    images = {"phantom": breast_phantom(7).images[0]} | {
+        path.parent.name: sitk.ReadImage(path) for path in arguments.images
+    }
+    arrays = {name: sitk.GetArrayFromImage(image).astype(np.float32) for name, image in images.items()}
+    arrays["white noise"] = np.random.default_rng(0).random((16, 256, 256), np.float32)
+    itk_maps(arrays["phantom"][:1, :8, :8], window_3d=False)  # ITK loads at first use
+    for name, array in arrays.items():
+        for window, part in (
+            ("5x5", middle(array, 4)),
+            ("5x5x5", np.ascontiguousarray(middle(array, 16)[:, ::2, ::2][:, :64, :64])),
+        ):
+            cube = window == "5x5x5"
+            mine, theirs = best_seconds(ours(part, window_3d=cube), partial(itk_maps, part, cube), repeats=2)
+            report(f"{name}, {window}, {part.size:,} voxels", mine, "ITK", theirs)
+        two, one = best_seconds(ours(array, threads=2), ours(array))
+        report(f"{name}, 5x5, {array.size:,} voxels, two threads", two, "one thread", one)
+        if arguments.pyradiomics:
+            part = middle(array, 1)
+            with TemporaryDirectory() as folder:
+                sitk.WriteImage(sitk.GetImageFromArray(part), path := Path(folder, "slice.nrrd"))
+                printed = subprocess.check_output([arguments.pyradiomics, "-W", "ignore", "-c", PYRADIOMICS, path])
+            report(f"{name}, 5x5, {part.size:,} voxels", *best_seconds(ours(part)), "pyradiomics", float(printed))
+
+
+if __name__ == "__main__":
+    main()
