@@ -14,6 +14,8 @@ _NEIGHBOURHOOD = 0.13
 _SKIRT, _SKIRT_WEIGHT = 0.1, 2  # the fading rim just outside the outline says little about the background
 _DENOISING = 0.008
 _LEVEL = 0.43
+_SMALL_LEVEL = 0.68
+_FEW_VOXELS = (8, 14)
 _EDGE_WEIGHT = 0.7
 _EDGE_LIMIT = 0.4
 _EDGE_LEVEL = 0.26  # outlines are drawn nearer to the background's intensity than to the lesion's
@@ -27,11 +29,13 @@ _FRINGE = 0.1  # below this belief the probability fades out, whatever the edge 
 
 def refined(region: Region, coarse: Region, belief: Floats, width: Floats) -> Floats:
     """The probability on the region's grid. `belief` and the lesion's `width` in voxels are on the coarse one."""
+    shape, zoom = region.grid.shape, np.divide(region.grid.shape, coarse.grid.shape)
+    # Across few voxels a soft edge is partial volume rather than a fading lesion, so the outline is drawn tighter.
+    level = float(np.interp((width * zoom).max(), _FEW_VOXELS, [_SMALL_LEVEL, _LEVEL]))
     smooth = blurred(belief, _SMOOTHING * width)
-    inside = expit(_STEEPNESS * (smooth - _LEVEL))
+    inside = expit(_STEEPNESS * (smooth - level))
     outside = (1 - inside) * np.exp(-_SKIRT_WEIGHT * blurred(inside, _SKIRT * width))
     weights, offset = _local_edge(coarse.channels, inside, outside, _NEIGHBOURHOOD * width)
-    shape, zoom = region.grid.shape, np.divide(region.grid.shape, coarse.grid.shape)
     probability = np.zeros(shape, np.float32)
     near = bounding_box(smooth > _FRINGE / 10)
     if near is None:
@@ -42,7 +46,7 @@ def refined(region: Region, coarse: Region, belief: Floats, width: Floats) -> Fl
     for weight, channel in zip(weights, region.channels, strict=True):
         edge += enlarged(weight, shape, box) * blurred(channel[box], _DENOISING * width * zoom)
     smooth = enlarged(smooth, shape, box)
-    odds = _STEEPNESS * (smooth - _LEVEL + _EDGE_WEIGHT * edge.clip(-_EDGE_LIMIT, _EDGE_LIMIT))
+    odds = _STEEPNESS * (smooth - level + _EDGE_WEIGHT * edge.clip(-_EDGE_LIMIT, _EDGE_LIMIT))
     probability[box] = (0.5 + 0.5 * np.tanh(odds / 2)) * np.minimum(1, smooth / _FRINGE)  # tanh is the quicker sigmoid
     return probability
 

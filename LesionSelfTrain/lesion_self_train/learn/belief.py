@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ..grid import dimensions
-from ..prepare.marks import Marks
+from ..prepare.marks import Marks, from_centre
 from ..prepare.region import Region
 from ..prepare.scales import blurred
 from ..volume import Floats, Mask
@@ -33,6 +33,8 @@ _KEPT_GEODESIC_WEIGHT = 0.8
 _STRAIGHT_WEIGHT = 1.3
 _STRAIGHT_LIMIT = 1.0
 _BIAS = 0.36
+_CENTRE_WEIGHT = 1.5
+_CENTRE_RADIUS = 0.6
 _COHESION_WEIGHT = 1.4
 _COHESION_REACH = 0.18  # of the lesion's width
 
@@ -59,6 +61,8 @@ class Belief:
         self._standing_odds = (
             _KEPT_GEODESIC_WEIGHT * geodesic + _STRAIGHT_WEIGHT * np.minimum(straight, _STRAIGHT_LIMIT) + _BIAS
         )
+        if region.boxed and np.any(region.walls):  # a box around the whole image says nothing of the lesion's place
+            self._standing_odds += _CENTRE_WEIGHT * (_CENTRE_RADIUS - from_centre(region))
         self._usual = _like_known_background(contrast, outside, marks.background)
         self._settle(self.first_odds, passes=0)
 

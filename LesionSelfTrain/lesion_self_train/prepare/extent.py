@@ -68,7 +68,9 @@ class Surroundings:
             alike, ahead = likeness(region.channels.take(-end, axis + 1)), lesion.any(axis=axis)
             # Tissue like the lesion all over a wall is an organ, unless the strokes have left room for it.
             alone = ahead.all() or alike[~ahead].mean() < alike[ahead].mean() / 4
-            moves[end, axis] |= alike[ahead].mean() > 0.5 and (alone or short_of_background[end, axis])
+            beyond = np.split(marks.background, [first[axis], last[axis]], axis)[-end]
+            fenced = (beyond.any(axis=axis) & ahead).any()
+            moves[end, axis] |= alike[ahead].mean() > 0.5 and not fenced and (alone or short_of_background[end, axis])
         before, after = moves * np.ceil(np.maximum(_FEWEST_VOXELS, _GROWTH * (stop - start)))
         return clipped_box(start - before, stop + after, self.grid)
 

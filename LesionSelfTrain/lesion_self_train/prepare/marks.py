@@ -9,7 +9,7 @@ from scipy import ndimage as ndi
 from ..errors import InputError
 from ..grid import Grid
 from ..labels import UNLABELLED
-from ..volume import Mask, Volume
+from ..volume import Floats, Mask, Volume
 from .region import Region
 from .resample import labels_on
 
@@ -45,10 +45,12 @@ def with_examples(marks: Marks, region: Region) -> Marks:
     return Marks(lesion, background, marks.excluded)
 
 
+def from_centre(region: Region) -> Floats:
+    """Each voxel's distance from the middle of the box, on a scale that reaches 1 at the region's faces."""
+    axes = zip(np.ogrid[region.grid.box], ndi.center_of_mass(region.inside), region.grid.shape, strict=True)
+    return np.sqrt(sum((2 * (index - middle) / size) ** 2 for index, middle, size in axes), dtype=np.float32)
+
+
 def _centre(region: Region, free: Mask) -> Mask:
-    if not free.any():
-        return free
-    offsets = np.ogrid[region.grid.box]
-    centre = ndi.center_of_mass(region.inside)
-    distance = sum(((x - middle) / size) ** 2 for x, middle, size in zip(offsets, centre, free.shape, strict=True))
-    return np.asarray(free & (distance <= max(np.min(distance, where=free, initial=np.inf), (_CENTRE / 2) ** 2)))
+    distance = from_centre(region)
+    return free & (distance <= max(distance.min(where=free, initial=np.inf), _CENTRE))
