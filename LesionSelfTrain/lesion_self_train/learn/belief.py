@@ -57,7 +57,8 @@ class Belief:
         self._length_cost = _LENGTH_COST + _ROUGHNESS_COST * roughness
         straight = self._reach.straight()
         geodesic = self._reach.geodesic(blurred(contrast, _FIRST_BLUR / self._reach.steps), _FIRST_LENGTH_COST)
-        self.first_odds = _FIRST_GEODESIC_WEIGHT * geodesic + _FIRST_STRAIGHT_WEIGHT * straight + _FIRST_BIAS
+        first_odds = _FIRST_GEODESIC_WEIGHT * geodesic + _FIRST_STRAIGHT_WEIGHT * straight + _FIRST_BIAS
+        self.first_odds = first_odds.astype(np.float32)
         self._standing_odds = (
             _KEPT_GEODESIC_WEIGHT * geodesic + _STRAIGHT_WEIGHT * np.minimum(straight, _STRAIGHT_LIMIT) + _BIAS
         )

@@ -48,7 +48,7 @@ def with_examples(marks: Marks, region: Region) -> Marks:
 def from_centre(region: Region) -> Floats:
     """Each voxel's distance from the middle of the box, on a scale that reaches 1 at the region's faces."""
     axes = zip(np.ogrid[region.grid.box], ndi.center_of_mass(region.inside), region.grid.shape, strict=True)
-    return np.sqrt(sum((2 * (index - middle) / size) ** 2 for index, middle, size in axes), dtype=np.float32)
+    return np.asarray(np.sqrt(sum((2 * (index - middle) / size) ** 2 for index, middle, size in axes)), np.float32)
 
 
 def _centre(region: Region, free: Mask) -> Mask:
