@@ -83,6 +83,31 @@ def test_a_compressed_mask_and_one_on_a_transparent_layer(case):
         np.testing.assert_array_equal(voxels(read_mask(name)), truth)
 
 
+@pytest.mark.parametrize("greys", [(0, 1, 2), (0, 255, 128), (0, 255, 64), (0, 200, 100)])
+def test_strokes_whose_greys_a_jpeg_has_blurred_are_refused(case, greys):
+    PIL.Image.fromarray(np.uint8(greys)[voxels(case.strokes)[6]]).save("a.jpg")
+    with pytest.raises(InputError, match="save it as PNG"):
+        read_strokes("a.jpg")
+
+
+@pytest.mark.parametrize("quality", [50, 75, 95])
+def test_thin_white_strokes_survive_a_jpeg(case, quality):
+    white = voxels(case.strokes)[6] > 0
+    PIL.Image.fromarray(white * np.uint8(255)).save("a.jpg", quality=quality)
+    np.testing.assert_array_equal(voxels(read_strokes("a.jpg").labels), white)
+
+
+@pytest.mark.parametrize("depth", [0, 0.1])
+def test_a_box_drawn_flat_holds_its_slice(cli, case, depth):
+    sitk.WriteImage(case.image, "image.nrrd")
+    Path("a.mrk.json").write_text(
+        json.dumps({"markups": [BOX | {"center": [-23, 23, 112.4], "size": [23, 23, depth]}]})
+    )
+    assert cli("segment", "image.nrrd", "--roi", "a.mrk.json", "-o", "out.nrrd").code == 0
+    found, truth = voxels(sitk.ReadImage("out.nrrd")), voxels(case.truth)[6]
+    assert 2 * (found[6] & truth).sum() / (found.sum() + truth.sum()) > 0.8
+
+
 @pytest.mark.parametrize(
     ("markups", "cause"),
     [

@@ -83,6 +83,18 @@ def test_segments_are_found_by_name_in_any_order_case_and_layer(scene, case, sha
     assert read.tissues == {3: "Gefäß"}
 
 
+def test_an_organ_that_the_strokes_were_cut_out_of_is_no_tissue_class(scene, case, cli, dice):
+    strokes = voxels(case.strokes)
+    solid = np.zeros_like(strokes, bool)
+    solid[:6, 22:, :6] = True
+    masks = {"Liver": (voxels(case.roi) > 0) & (strokes == 0) & ~solid, "Cyst": solid}
+    save_segments(scene, "a.seg.nrrd", case.image, masks | {"Lesion": strokes == 1, "Background": strokes == 2}, True)
+    sitk.WriteImage(case.image, "image.nrrd")
+    cli("segment", "image.nrrd", "--seeds", "a.seg.nrrd", "-o", "out.nrrd")
+    assert dice("out.nrrd", case.truth) > 0.8
+    assert read_strokes("a.seg.nrrd").tissues == {3: "Cyst"}
+
+
 def test_segments_with_other_names_are_asked_about_and_can_be_chosen(scene, case):
     strokes = voxels(case.strokes)
     save_segments(scene, "a.seg.nrrd", case.image, {"Segment_1": strokes == 2, "Tumor": strokes == 1}, True)

@@ -16,18 +16,25 @@ _TO_LPS = {"LPS": (1, 1, 1), "RAS": (-1, -1, 1)}
 _MOST_BYTES = 2**24
 
 
-def read_box(path: Path) -> sitk.Image:
-    """The box as a mask of one large voxel, which is exact at any rotation and on any image."""
+def read_box(path: Path, like: sitk.Image | None = None) -> sitk.Image:
+    """The box as a mask of one large voxel, which is exact at any rotation and on any image.
+
+    One that was drawn flat on a slice becomes a voxel of `like` deep.
+    """
     box = _only_box(path)
     system = str(box.get("coordinatesystem", "LPS")).strip().upper()
     if system not in _TO_LPS:
         raise InputError(f"The coordinateSystem in {path} is {system!r}; it must be LPS or RAS.")
     size, centre = _numbers(box, "size", 3, path), _numbers(box, "center", 3, path)
     axes = _numbers(box, "orientation", 9, path).reshape(3, 3) if "orientation" in box else np.eye(3)
+    to_lps = np.diag(_TO_LPS[system])
+    if like is not None and size.min() >= 0 and np.median(size) > 0:
+        voxel_edges = axes.T @ to_lps @ Volume.of(like).grid.to_world[:3, :3]
+        size = np.maximum(size, np.abs(voxel_edges).max(axis=1))
     if size.min() < SHORTEST or not np.allclose(axes.T @ axes, np.eye(3), atol=0.02):
         raise InputError(f"The box in {path} has no volume or no valid orientation; place it again in Slicer.")
     to_world = np.eye(4)
-    to_world[:3] = np.reshape(_TO_LPS[system], (3, 1)) * np.column_stack([(axes * size)[:, ::-1], centre])
+    to_world[:3] = to_lps @ np.column_stack([(axes * size)[:, ::-1], centre])
     return Volume(np.ones((1, 1, 1), np.uint8), Grid((1, 1, 1), to_world)).to_image()
 
 

@@ -20,7 +20,7 @@ def read_mask(path: Path | str, like: sitk.Image | None = None) -> sitk.Image:
     """
     path = Path(path)
     if has_suffix(path, MARKUPS):
-        return read_box(path)
+        return read_box(path, like)
     image = read_labels(path, like)
     volume = Volume.of(image)
     if segments := named_segments(image, path):

@@ -12,6 +12,7 @@ from ..volume import Volume
 from .formats import JPEG, has_suffix
 from .itk import check_size, read_file, reading
 
+_RINGING = 48  # how far JPEG moves most pixels beside an edge between black and white
 # For each EXIF orientation, the stored axes and their flips that give the picture as it is shown.
 _AS_SHOWN = {
     2: ((0, 1, 2), (False, False, True)),
@@ -39,7 +40,7 @@ def read_label_picture(path: Path, like: sitk.Image | None) -> sitk.Image:
     if labels.ndim == 4:
         raise InputError(f"{path} is in colour, so it holds no labels; save it in grey or with a palette.")
     if has_suffix(path, *JPEG):
-        labels = (labels > 127).astype(np.uint8)  # compression leaves only black and white recognisable
+        labels = _white(labels, path)
     return laid_over(Volume(labels, volume.grid).to_image(dimension), like, path)
 
 
@@ -81,6 +82,14 @@ def _decoded(picture: PIL.Image.Image, path: Path, as_labels: bool) -> sitk.Imag
     if as_labels and mode == "P" and _without_alpha(Volume.of(image).array).ndim == 4:
         return Volume(np.stack(pages), Volume.of(image).grid).to_image(image.GetDimension())
     return image
+
+
+def _white(greys: np.ndarray, path: Path) -> np.ndarray:
+    """Compression leaves only black and white recognisable, and any grey would pass for one of them."""
+    white, grey = greys > 127, (greys > _RINGING) & (greys < 255 - _RINGING)
+    if grey.sum() >= np.count_nonzero(white & ~grey) / 4:  # also if nothing is white: labels 1 and 2 turn black
+        raise InputError(f"{path} is not white on black, and JPEG blurs other labels; paint again, and save it as PNG.")
+    return white.astype(np.uint8)
 
 
 def _without_alpha(array: np.ndarray) -> np.ndarray:

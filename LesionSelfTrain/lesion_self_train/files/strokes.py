@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
+from scipy import ndimage as ndi
 
 from ..errors import InputError
+from ..grid import Grid, bounding_box, widened
 from ..labels import BACKGROUND, LESION
-from ..volume import Volume
+from ..volume import Mask, Volume
 from .segments import BACKGROUND_NAME, LESION_NAME, Segment, named_segments, read_labels
 from .text import same_name
 
@@ -31,7 +33,8 @@ def read_strokes(
     """Read a .seg.nrrd or a label image; a picture is laid over `like`.
 
     `lesion` and `background` give the names or label values of those strokes, where they are not "Lesion" and
-    "Background", or 1 and 2. Every other segment is a further tissue class, unless it outlines a lesion.
+    "Background", or 1 and 2. Every other segment is a further tissue class, unless it outlines a lesion
+    or its organ.
     """
     path = Path(path)
     image = read_labels(path, like)
@@ -48,7 +51,8 @@ def read_strokes(
         if len(others) > 1 or (backgrounds and not background):
             raise InputError(f"{path} holds {_listed(segments)} but no {usual[0]!r}; name the lesion's with --lesion.")
         lesions, others = others, []
-    others = [segment for segment in others if not _covers(segment, lesions)]
+    if named:
+        others = [other for other in others if not any(_holds(other.mask, each.mask, volume.grid) for each in lesions)]
     if not lesion and any(segment.is_lesion for segment in others):
         raise InputError(f"{path} holds {_listed(segments)}; say with --lesion which are strokes and not outlines.")
     tissues = _numbered([segment for segment in others if not segment.is_lesion], bool(named))
@@ -89,9 +93,17 @@ def _listed(segments: list[Segment]) -> str:
     return ", ".join(repr(segment.name) for segment in segments) or "a file in which something is painted"
 
 
-def _covers(segment: Segment, lesions: list[Segment]) -> bool:
-    """An earlier result saved beside the strokes: as another class it would teach that lesions are not lesions."""
-    return any(2 * segment.mask[each.mask].sum() > each.mask.sum() for each in lesions)
+def _holds(segment: Mask, strokes: Mask, grid: Grid) -> bool:
+    """An earlier result or an organ, saved beside the strokes. As another class it would take the lesion's place."""
+    box = bounding_box(strokes)
+    if box is None:
+        return False
+    if segment[strokes].mean() > 0.5:
+        return True
+    # Painting cuts the strokes out of a segment in their layer. Unlike another stroke, that segment is solid.
+    box = widened(box, 1, grid)
+    beside = segment[box][ndi.binary_dilation(strokes[box]) & ~strokes[box]]
+    return bool(2 * beside.sum() > beside.size and ndi.binary_erosion(segment, iterations=2).any())
 
 
 def _numbered(tissues: list[Segment], named: bool) -> dict[int, Segment]:
