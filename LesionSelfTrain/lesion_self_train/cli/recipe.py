@@ -9,7 +9,8 @@ from ..errors import InputError
 from ..files.case import CaseFiles
 from ..files.results import write_result
 from ..measure.lesions import Lesion, measure_lesions
-from ..models.model import TEXTURE_SETTINGS, Model
+from ..models.file import TEXTURE_SETTINGS
+from ..models.model import Model
 from ..prepare.inputs import channels_of
 from ..progress import Progress, silent
 from ..result import Result

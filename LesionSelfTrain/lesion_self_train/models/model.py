@@ -22,7 +22,6 @@ from ..segmenter import Segmenter
 from ..settings import Settings
 from ..volume import Image
 from .file import PREPARATION, read_model, write_model
-from .file import TEXTURE_SETTINGS as TEXTURE_SETTINGS
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,8 @@ from ..segmenter import Segmenter
 from ..settings import Settings
 from ..threads import single_threaded_blas
 from .case import Case
-from .model import TEXTURE_SETTINGS, Model
+from .file import TEXTURE_SETTINGS
+from .model import Model
 
 
 def train(
