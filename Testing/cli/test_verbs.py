@@ -1,5 +1,6 @@
 """demo, segment, train and apply."""
 
+import json
 import re
 from dataclasses import fields
 from pathlib import Path
@@ -79,6 +80,28 @@ def test_a_photograph_is_measured_in_pixels_whatever_its_print_resolution(cli, c
     assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.75
 
 
+def test_a_print_resolution_hides_no_small_lesion(cli):
+    rows, columns = np.indices((120, 140))
+    spots = [np.hypot(rows - row, columns - column) for row, column in ((50, 50), (65, 90))]
+    grey = np.random.default_rng(0).normal(100 + 80 * (np.minimum(*spots) < 6), 3).astype(np.uint8)
+    PIL.Image.fromarray(np.uint8((spots[0] < 3) + 2 * (abs(spots[0] - 11) < 1))).save("strokes.png")
+    for dpi in (25.4, 600):
+        PIL.Image.fromarray(grey).save("skin.tif", dpi=(dpi, dpi))
+        done = cli("segment", "skin.tif", "--seeds", "strokes.png", "--scope", "all", "-o", "out.png")
+        assert done.out.startswith("2 lesions")
+
+
+def test_the_map_and_box_of_a_photograph_are_scored_whatever_its_print_resolution(cli, case):
+    for name, image in vars(case).items():
+        PIL.Image.fromarray(voxels(image)[6]).save(f"{name}.tif", dpi=(300, 300))
+    sitk.WriteImage(sitk.ReadImage("roi.tif"), "roi.nrrd")
+    cli("segment", "image.tif", "--seeds", "strokes.tif", "-o", "out.png", "--probability", "p.nrrd")
+    done = cli("evaluate", "out.png", "truth.tif", "--probability", "p.nrrd", "--roi", "roi.nrrd", "--json")
+    scores = json.loads(done.out)
+    assert scores["lesions"] == 1
+    assert scores["az"] > 0.99
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -95,11 +118,14 @@ def test_a_photograph_is_measured_in_pixels_whatever_its_print_resolution(cli, c
         ("image.nrrd --roi roi.nrrd -o out.png", "one slice only"),
         ("image.nrrd --roi roi.nrrd -o text.nrrd/out.nrrd", "cannot be written"),
         ("image.nrrd --roi roi.nrrd -o out.nrrd --labels ./out.nrrd", "same name"),
+        ("image.nrrd --roi roi.nrrd -o out.nrrd --labels all.seg.nrrd", "Only -o writes a segmentation"),
+        ("image.nrrd --seeds slice.nrrd -o out.nrrd", "which slice"),
         ("image.nrrd --roi roi.nrrd -o roi.nrrd", "is an input"),
         ("link.nrrd --roi roi.nrrd -o out.nrrd --probability image.nrrd", "is an input"),
     ],
 )
 def test_bad_input_gets_one_sentence(refusal, case, words, cause):
+    sitk.WriteImage(case.strokes[:, :, 6], "slice.nrrd")
     case.strokes.SetOrigin((500, 0, 0))
     sitk.WriteImage(case.strokes, "far.nrrd")
     sitk.WriteImage(case.image * 0 + 7, "flat.nrrd")

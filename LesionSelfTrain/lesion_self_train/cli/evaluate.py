@@ -38,9 +38,18 @@ def run(arguments: Namespace) -> int:
     if arguments.overlay:
         check_suffix(arguments.overlay, (SEGMENTATION,))
         check_not_input([arguments.overlay], filter(None, inputs))
+    calibrated = not (is_picture(arguments.result) and is_picture(arguments.truth))
     result, truth = _masks(arguments.result, arguments.truth)
-    pair = Pair.of(result, truth, arguments.roi and read_mask(arguments.roi, result))
-    scores = score_pair(pair, arguments.probability and _map(arguments.probability, result), arguments.tolerance)
+
+    def placed(image: sitk.Image, path: Path) -> sitk.Image:
+        """Pictures have no place in the patient, so what is of their size lies on them pixel for pixel."""
+        fits = not calibrated and image.GetNumberOfPixels() == result.GetNumberOfPixels()
+        return laid_over(image, result, path) if fits or is_picture(path) else image
+
+    roi = arguments.roi and placed(read_mask(arguments.roi, result), arguments.roi)
+    probability = arguments.probability and placed(read_images([arguments.probability])[0], arguments.probability)
+    pair = Pair.of(result, truth, roi)
+    scores = score_pair(pair, probability, arguments.tolerance)
     if arguments.overlay:
         write_image(
             arguments.overlay, as_segmentation(pair.overlay(), {TRUE: "True", FALSE: "False", MISSED: "Missed"})
@@ -48,7 +57,6 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps(scores.as_dict(), indent=2))
         return 0
-    calibrated = not (is_picture(arguments.result) and is_picture(arguments.truth))
     for measure in MEASURES:
         value = getattr(scores, measure.name)
         text = "none" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
@@ -66,8 +74,3 @@ def _masks(result: Path, truth: Path) -> tuple[sitk.Image, sitk.Image]:
     if is_picture(result):
         found.SetSpacing([1.0] * found.GetDimension())
     return found, read_mask(truth, found)
-
-
-def _map(path: Path, like: sitk.Image) -> sitk.Image:
-    image = read_images([path])[0]
-    return laid_over(image, like, path) if is_picture(path) else image

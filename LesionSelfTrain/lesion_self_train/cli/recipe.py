@@ -50,10 +50,13 @@ class Recipe:
 
     def segment(self, files: CaseFiles, progress: Progress = silent) -> Segmented:
         case, tissues = files.read_with_tissues()
+        first, given = channels_of(case.images)[0], dict(self.given)
+        if not files.calibrated:  # sizes count in pixels, whatever the picture's print resolution
+            given["smallest_lesion"] = self.settings.smallest_lesion * first.grid.voxel_volume
         if self.model is None:
-            result = segment(case.images, case.seeds, case.roi, progress=progress, **self.given)
+            result = segment(case.images, case.seeds, case.roi, progress=progress, **given)
         elif case.roi is None:
             raise InputError("There is no box, and a model needs one; put a box around the lesion.")
         else:
-            result = self.model.apply(case.images, case.roi, progress, **self.given)
-        return Segmented(result, measure_lesions(result.region_mask, channels_of(case.images)[0]), tissues)
+            result = self.model.apply(case.images, case.roi, progress, **given)
+        return Segmented(result, measure_lesions(result.region_mask, first), tissues)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files.case import CaseFiles
+from ..files.formats import SEGMENTATION, has_suffix
 from ..files.output import check_not_input
 from ..files.results import MASKS, VOLUMES, check_suffix, write_image
 from ..measure.lesions import Lesion
@@ -34,6 +35,10 @@ def segment_one(arguments: Namespace, recipe: Recipe, seeds: Path | None = None,
     outputs = [arguments.output, *maps.values()]
     for path in outputs:
         check_suffix(path, MASKS if path is arguments.output else VOLUMES)
+    if any(has_suffix(path, SEGMENTATION) for path in maps.values()):
+        raise InputError(
+            f"Only -o writes a segmentation; end the other outputs' names with {', '.join(VOLUMES)} alone."
+        )
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("Two outputs have the same name; give each one its own.")
     check_not_input(outputs, filter(None, [*files.paths, model]))

@@ -60,6 +60,8 @@ def read_labels(path: Path, like: sitk.Image | None) -> sitk.Image:
         or (image.GetNumberOfComponentsPerPixel() > 1 and not _is_segmentation(image))
     ):
         raise InputError(f"{path} has several values for each voxel; give a label image or a .seg.nrrd.")
+    if image.GetDimension() == 2 and like is not None and 1 not in Volume.of(like).grid.shape:
+        raise InputError(f"{path} is 2D and does not say which slice it marks; save it as a volume.")
     return image
 
 
