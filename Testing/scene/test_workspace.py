@@ -9,7 +9,7 @@ import pytest
 from lesion_self_train import InputError, Settings
 from LesionSelfTrainLib.scene.accept import clearStrokes
 from LesionSelfTrainLib.scene.exam import Exam
-from LesionSelfTrainLib.scene.segments import segmentsOf
+from LesionSelfTrainLib.scene.segments import markAsFinishedLesion, segmentsOf
 
 from .stage import BALL_ML, CENTRE, NEIGHBOUR, assert_is_ball, ball, voxels
 
@@ -119,6 +119,17 @@ def test_a_finished_structure_beside_the_strokes_is_never_cleared(stage, workspa
     before = voxels(strokes, "Lesion")
     workspace.exam.useStrokes(stage.paint(strokes, ids=("a",)))
     workspace.exam.prepareStrokes()
+    lesion = accepted(workspace)
+    assert_is_ball(workspace.exam.lesions, lesion)
+    np.testing.assert_array_equal(voxels(strokes, "Lesion"), before)
+
+
+def test_a_lesion_that_the_effect_finished_is_not_taken_for_strokes(stage, workspace):
+    strokes = stage.segmentation()
+    stage.fill(strokes, "Lesion", lambda points: ball(points, NEIGHBOUR))
+    markAsFinishedLesion(segmentsOf(strokes)["Lesion"])
+    before = voxels(strokes, "Lesion")
+    workspace.exam.useStrokes(stage.paint(strokes, ids=("a", "Background")))
     lesion = accepted(workspace)
     assert_is_ball(workspace.exam.lesions, lesion)
     np.testing.assert_array_equal(voxels(strokes, "Lesion"), before)

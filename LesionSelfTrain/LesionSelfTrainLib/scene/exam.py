@@ -15,7 +15,15 @@ from .images import ImageNodes
 from .inputs import Inputs
 from .nodes import Reference, References, Stored, Value, nodesOf
 from .options import MODULE_NAME, Options
-from .segments import BACKGROUND_COLOUR, LESION_COLOUR, addSegment, holdsStrokes, newSegmentation, segmentsOf
+from .segments import (
+    BACKGROUND_COLOUR,
+    LESION_COLOUR,
+    addSegment,
+    holdsStrokes,
+    isFinished,
+    newSegmentation,
+    segmentsOf,
+)
 from .series import defaultPhases, seriesOf
 
 _EXAM = f"{MODULE_NAME}.Exam"
@@ -139,9 +147,14 @@ class Exam(Stored):
         """
         self._checkApart(node, self.lesions)
         parts = "lesion", "background"
-        names = {key: segment.GetName().casefold() for key, segment in segmentsOf(node).items()}
+        segments = segmentsOf(node)
+        names = {key: segment.GetName().casefold() for key, segment in segments.items()}
         certain = parts if "background" in names.values() else ()  # a lone "Lesion" may well be a finished one
-        self.otherIds = [key for key, name in names.items() if name not in certain and not holdsStrokes(node, key)]
+        self.otherIds = [
+            key
+            for key, name in names.items()
+            if isFinished(segments[key]) or not (name in certain or holdsStrokes(node, key))
+        ]
         names = {key: name for key, name in names.items() if key not in self.otherIds}
         unnamed = (key for key, name in names.items() if name not in parts)
         self.lesionId, self.backgroundId = (
