@@ -9,8 +9,8 @@ import numpy as np
 import SimpleITK as sitk
 
 from .clean.lesions import cleaned
-from .errors import InputError
-from .grid import Box, box_shape, contains, intersection, union, within
+from .errors import FlatRegionError, InputError
+from .grid import Box, box_shape, contains, intersection, union, widened, within
 from .labels import BACKGROUND, LESION, UNLABELLED
 from .methods.estimate import Estimate, Estimator
 from .methods.table import METHODS, Needs
@@ -81,9 +81,10 @@ class Segmenter:
         """Segment from these strokes, each class against all the others.
 
         `excluded` marks what is not this lesion though it may look the same, such as finished segments.
-        `estimator` takes the place of the settings' method, as a trained model does.
+        `estimator` takes the place of the settings' method, as a trained model does. It knows only the lesion, so
+        further tissues then go to the default method.
         """
-        estimator = estimator or self._method()
+        for_tissues = METHODS[Settings.method].load() if estimator else self._method()
         barred = mask_of(excluded, "finished segments")
         strokes = placed_strokes(self._grid, seeds, self._roi, barred)
         painted = np.unique(strokes.array[strokes.array > BACKGROUND]).tolist() if strokes else []
@@ -91,7 +92,8 @@ class Segmenter:
         with single_threaded_blas():
             for done, label in enumerate(classes):
                 share = part_of(progress, done / len(classes), (done + 1) / len(classes))
-                parts[label] = list(self._parts(strokes, label, barred, partial(_reporting, estimator, share)))
+                chosen = estimator if estimator and label == LESION else for_tissues
+                parts[label] = list(self._parts(strokes, label, barred, partial(_reporting, chosen, share)))
         progress(1, "Cleaning up")
         whole = union(box for found in parts.values() for box, _ in found)
         findings = {label: self._finding(whole, parts[label], strokes, label, barred) for label in classes}
@@ -142,16 +144,27 @@ class Segmenter:
             if self._roi and self._is_snug(bounds, box):
                 box = bounds
             while True:
-                region = self._region(box)
+                box, region = self._varied_region(box, bounds)
                 marks = Marks.on(region.grid, strokes, label, barred)
                 part = estimate(region, marks)
                 if box == bounds:
                     break
                 lesion = cleaned(part.probability > 0.5, marks, region.grid, self.settings)
-                if box == (box := intersection(surroundings.grown(box, region, marks, lesion), bounds)):
+                grown = intersection(surroundings.grown(box, region, marks, lesion), bounds)
+                if grown == box:
                     break
+                box = grown
             fitted.append(box)
             yield box, part
+
+    def _varied_region(self, box: Box, bounds: Box) -> tuple[Box, Region]:
+        """Widen a box that lies deep in padding, or in a saturated lesion, until it shows something."""
+        try:
+            return box, self._region(box)
+        except FlatRegionError:
+            if box == bounds:
+                raise
+        return self._varied_region(intersection(widened(box, box_shape(box), self._grid), bounds), bounds)
 
     def _is_snug(self, bounds: Box, extent: Box) -> bool:
         widths = [(box_shape(box) * self._grid.spacing).max() for box in (bounds, extent)]

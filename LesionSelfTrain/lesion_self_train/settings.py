@@ -7,6 +7,10 @@ from typing import Any
 from .errors import InputError
 from .methods.table import METHODS
 
+PREPARATION = ("denoise", "correct_bias", "normalise")
+TEXTURE_SETTINGS = (*PREPARATION, "window", "levels", "window_3d")
+"""The settings that change a voxel's features. A model file keeps them."""
+
 _ACCEPTED: dict[type, type] = {int: Integral, float: Real}
 
 

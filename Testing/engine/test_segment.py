@@ -159,19 +159,34 @@ def test_strokes_that_all_lie_on_a_finished_segment_invent_no_lesion():
         lst.Segmenter(image(scan(ball()))).segment(image(strokes()), excluded=image(ball()))
 
 
+def test_a_dab_deep_in_a_saturated_lesion_is_not_taken_for_a_flat_image():
+    large = ball(radius=20)
+    assert dice(found(255 * large.astype(np.uint8), ball(radius=1).astype(np.uint8)), large) > 0.93
+
+
+def test_a_tissue_painted_in_padding_does_not_stop_the_lesion():
+    values, seeds = (np.pad(array, [(0, 0), (0, 0), (40, 0)]) for array in (scan(1 + ball()), strokes()))
+    seeds[24, 27:30, 4:7] = 3
+    assert dice(found(values, seeds)[:, :, 40:], ball()) > 0.93
+
+
 def test_a_necrotic_core_is_filled():
     seeds = 2 * (strokes() == 2).astype(np.uint8)
     seeds[24][(ball(radius=8.5) & ~ball(radius=7))[24]] = 1
     assert found(scan(ball() & ~ball(radius=5)), seeds)[ball(radius=5)].all()
 
 
-def test_further_tissues_come_back_under_their_own_labels():
+@pytest.mark.parametrize("with_model", [False, True])
+def test_further_tissues_come_back_under_their_own_labels(with_model):
     cyst = ball((24, 28, 52), 7)
     seeds = np.where(cyst, 0, strokes()).astype(np.uint8)
     seeds[24][ball((24, 28, 52), 3)[24]] = 5
-    labels = sitk.GetArrayFromImage(lst.segment(image(scan(ball() * 1.0 - cyst)), image(seeds)).labels)
+    values = image(scan(ball() * 1.0 - cyst))
+    estimator = lst.train(lst.Case(values, image(strokes())), method="bayes").estimator if with_model else None
+    labels = sitk.GetArrayFromImage(lst.Segmenter(values).segment(image(seeds), estimator=estimator).labels)
     assert set(np.unique(labels)) == {1, 2, 5}
-    assert min(dice(labels == 1, ball()), dice(labels == 5, cyst)) > 0.88
+    assert dice(labels == 1, ball()) > (0.7 if with_model else 0.88)
+    assert dice(labels == 5, cyst) > 0.88
 
 
 @pytest.mark.parametrize("sign", [1, -1])

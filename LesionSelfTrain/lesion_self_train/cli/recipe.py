@@ -1,21 +1,24 @@
 """What `segment`, `apply` and `batch` do to one case."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..files.case import CaseFiles
 from ..files.results import write_result
 from ..measure.lesions import Lesion, measure_lesions
-from ..models.file import TEXTURE_SETTINGS
-from ..models.model import Model
 from ..prepare.inputs import channels_of
 from ..progress import Progress, silent
 from ..result import Result
 from ..segmenter import segment
-from ..settings import Settings
+from ..settings import TEXTURE_SETTINGS, Settings
+
+if TYPE_CHECKING:  # models bring a second's worth of scikit-learn
+    from ..models.model import Model
 
 MODEL_SETTINGS = ("method", *TEXTURE_SETTINGS)
 """The settings that a model brings with it."""

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..progress import Progress, silent
@@ -65,8 +64,7 @@ class ImpstClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         while True:
             progress(len(self.rounds_) / (self.max_rounds + 1), "Self-training")
             known = labels != NO_LABEL
-            prototype = GaussianNB() if self.estimator is None else self.estimator
-            self.estimator_ = clone(prototype).fit(samples[known], labels[known])
+            self.estimator_ = self._fresh_estimator().fit(samples[known], labels[known])
             self.classes_ = self.estimator_.classes_
             probabilities = self.estimator_.predict_proba(pool) if len(pool) else np.empty((0, len(self.classes_)))
             predicted, certainty = self.classes_[probabilities.argmax(axis=1)], probabilities.max(axis=1)
@@ -90,6 +88,13 @@ class ImpstClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> NDArray[np.int64]:
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
+
+    def _fresh_estimator(self) -> Any:
+        if self.estimator is not None:
+            return clone(self.estimator)
+        from sklearn.naive_bayes import GaussianNB  # half a second to import, and no method uses it
+
+        return GaussianNB()
 
     def _most_certain(
         self, reliable: NDArray[np.bool_], predicted: NDArray[np.int64], certainty: NDArray[np.floating]

@@ -9,15 +9,12 @@ from ..atomic import replacing
 from ..errors import InputError
 from ..learn.classifier import Classifier
 from ..methods.table import METHODS
-from ..settings import Settings
+from ..settings import TEXTURE_SETTINGS, Settings
 from .parts import MOST_CHANNELS, classifier_from, parts_of
 
 FORMAT = "lesion-self-train model"
 VERSION = 1
 MOST_BYTES = 2**24
-PREPARATION = ("denoise", "correct_bias", "normalise")
-TEXTURE_SETTINGS = (*PREPARATION, "window", "levels", "window_3d")
-"""The settings that change a voxel's features."""
 
 Contents = tuple[str, int, Mapping[str, Any], Classifier]
 

@@ -19,9 +19,9 @@ from ..prepare.region import Region
 from ..progress import Progress, silent
 from ..result import Result
 from ..segmenter import Segmenter
-from ..settings import Settings
+from ..settings import PREPARATION, Settings
 from ..volume import Image
-from .file import PREPARATION, read_model, write_model
+from .file import read_model, write_model
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,9 @@ from ..prepare.marks import Marks
 from ..prepare.resample import labels_on
 from ..progress import Progress, silent
 from ..segmenter import Segmenter
-from ..settings import Settings
+from ..settings import TEXTURE_SETTINGS, Settings
 from ..threads import single_threaded_blas
 from .case import Case
-from .file import TEXTURE_SETTINGS
 from .model import Model
 
 

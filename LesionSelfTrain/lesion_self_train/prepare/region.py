@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import FlatRegionError, InputError
 from ..grid import Box, Grid
 from ..limits import check_region_size
 from ..settings import Settings
@@ -54,7 +54,7 @@ class Region:
                 plane[:] = denoised(plane, grid, settings.denoise)
             varies.append(normalise(plane, robust=settings.normalise == "robust"))
         if not any(varies):
-            raise InputError("The image is flat around the strokes or in the box; choose one that shows the lesion.")
+            raise FlatRegionError("The image is flat where the lesion should be; choose one that shows the lesion.")
         inside = np.ones(grid.shape, bool) if roi is None else labels_on(grid, roi)
         walls = tuple((span.start > 0, span.stop < size) for span, size in zip(box, image.shape, strict=True))
         return cls(grid, values, inside, walls, roi is not None, settings)
