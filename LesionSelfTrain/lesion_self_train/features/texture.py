@@ -58,7 +58,8 @@ class Texture:
         return (width if self.settings.window_3d and len(self.values) > 1 else 1, width, width)
 
     def tiles(self) -> list[Box]:
-        return tiles(self.values.shape, _TILE_CELLS // max(8, self.settings.levels) ** 2, flat=self.extent[0] == 1)
+        flat, voxels = self.extent[0] == 1, _TILE_CELLS // max(8, self.settings.levels) ** 2
+        return tiles(self.values.shape, voxels if flat else voxels // 2, flat)  # a cube's counts take two bytes
 
     def everywhere(self, progress: Progress = silent) -> Floats:
         """Maps indexed (feature, slice, row, column)."""
