@@ -10,11 +10,11 @@ from sklearn.svm import SVC
 from lesion_self_train.features.gabor import gabor_energies
 from lesion_self_train.learn.bayes import bayes
 from lesion_self_train.learn.budget import fitted_within_budget
-from lesion_self_train.learn.classifier import Samples
 from lesion_self_train.learn.exemplars import nearest_neighbours, support_vector_machine
 from lesion_self_train.learn.forest import forest_of
 from lesion_self_train.learn.fuzzy import connectedness, fuzzy_centres, memberships
 from lesion_self_train.learn.network import NetworkClassifier, NetworkRegression
+from lesion_self_train.learn.samples import Samples
 from lesion_self_train.select.columns import by_correlation, by_tree
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..learn.otsu import Contrast
+from ..learn.opinions.otsu import Contrast
 from ..prepare.marks import Marks
 from ..prepare.region import Region
 from ..volume import Floats

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..learn.otsu import otsu_thresholds
+from ..learn.opinions.otsu import otsu_thresholds
 from ..prepare.region import Region
 from ..prepare.scales import blurred
 from ..volume import Floats, Mask

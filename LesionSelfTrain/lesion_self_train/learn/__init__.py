@@ -1,1 +1,1 @@
-"""Classifiers, self-training and second opinions."""
+"""Classifiers and self-training."""

@@ -16,8 +16,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from ..progress import Progress
 from ..settings import Settings
 from ..volume import Floats
-from .classifier import Classifier, Samples, Scaling
+from .classifier import Classifier, Scaling
 from .impst import NO_LABEL, ImpstClassifier
+from .samples import Samples
 
 _RIDGE = 0.03
 

@@ -1,10 +1,9 @@
-"""Training rows, and the classifier that is made of them."""
+"""A trained classifier: a scaling of the columns, and a rule on the scaled rows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,23 +15,6 @@ Rule = Callable[[Floats], NDArray[np.floating]]
 """From standardised rows to each one's probability of being lesion."""
 
 _FLAT = 1e-5  # a column that varies less than this holds only rounding error
-
-
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """Rows of features. A label is 1 for lesion, 0 for background and -1 for unlabelled, or a teacher's value."""
-
-    rows: Floats
-    labels: NDArray[Any]
-
-    @classmethod
-    def of_classes(cls, lesion: Floats, background: Floats) -> Samples:
-        return cls(np.concatenate([lesion, background]), np.repeat([1, 0], [len(lesion), len(background)]))
-
-    @classmethod
-    def joined(cls, parts: Iterable[Samples]) -> Samples:
-        rows, labels = zip(*((part.rows, part.labels) for part in parts), strict=True)
-        return cls(np.concatenate(rows), np.concatenate(labels))
 
 
 @dataclass(frozen=True, eq=False)

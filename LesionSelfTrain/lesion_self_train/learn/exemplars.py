@@ -8,7 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from ..volume import Floats
-from .classifier import Classifier, Samples, Scaling
+from .classifier import Classifier, Scaling
+from .samples import Samples
 
 _NEIGHBOURS = 10
 _STEEPNESS = 3  # puts the margins at probabilities of 0.05 and 0.95

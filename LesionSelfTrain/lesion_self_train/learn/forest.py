@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
 from ..volume import Floats
-from .classifier import Classifier, Samples, Scaling
+from .classifier import Classifier, Scaling
+from .samples import Samples
 
 _TREES = 100
 _DEPTH = 8

@@ -12,7 +12,8 @@ from sklearn.svm import LinearSVR
 
 from ..volume import Floats
 from .budget import fitted_within_budget
-from .classifier import Classifier, Samples, Scaling
+from .classifier import Classifier, Scaling
+from .samples import Samples
 
 _FOURIER_FEATURES = 400
 

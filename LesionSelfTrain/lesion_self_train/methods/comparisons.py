@@ -11,13 +11,13 @@ from ..prepare.marks import Marks
 from ..prepare.region import Region
 from ..progress import Progress
 from ..volume import Floats
-from .impst_paper import SelfTraining
+from .impst_paper import SelfTrainedBayes
 from .voxels import Supervised
 from .working import on_working_grid
 
 _CLUSTERED = 3000
 
-self_training = SelfTraining(second_opinion=False)
+self_training = SelfTrainedBayes(second_opinion=False)
 bayes = Supervised(classifier=gaussian.bayes)
 knn = Supervised(classifier=nearest_neighbours)
 svm = Supervised(classifier=support_vector_machine)

@@ -5,8 +5,8 @@ from scipy import ndimage as ndi
 from scipy.special import expit
 
 from ..features.table import TextureTable
-from ..learn.habitat import Habitat
 from ..learn.impst import NO_LABEL
+from ..learn.opinions.habitat import Habitat
 from ..learn.rounds import Round
 from ..learn.self_training import SelfTraining
 from ..prepare.marks import Marks, with_examples

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..clean.outline import refined
 from ..features.texture import Texture
 from ..learn.appearance import AppearanceClassifier
-from ..learn.belief import Belief
+from ..learn.opinions.belief import Belief
 from ..learn.self_training import SelfTraining
 from ..prepare.coarse import coarse_marks, coarse_region
 from ..prepare.marks import Marks, with_examples
@@ -18,6 +18,7 @@ from ..progress import Progress
 from ..select.texture import candidate_features
 from ..volume import Floats, Mask
 from .estimate import Estimate
+from .working import unmarked
 
 # The most voxels for the outline and for learning. They scale the texture window to the lesion, and bound the time.
 _VOXELS_2D, _VOXELS_3D = (400_000, 4_000), (2_000_000, 16_000)
@@ -57,8 +58,7 @@ def estimate(region: Region, marks: Marks, progress: Progress) -> Estimate:
         heard.append(classifier)
         return belief.opinion()
 
-    unlabelled = coarse.inside & ~(marks.lesion | marks.background | marks.excluded)
-    trained = training.run(unlabelled.ravel(), opinion, progress)
+    trained = training.run(unmarked(coarse, marks).ravel(), opinion, progress)
     if len(heard) <= 1:
         hear(trained.estimator_)
     probability = refined(fine, coarse, belief.probability, belief.width)

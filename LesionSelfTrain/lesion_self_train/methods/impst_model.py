@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage as ndi
 
 from ..learn.classifier import Classifier
-from ..learn.otsu import Contrast
+from ..learn.opinions.otsu import Contrast
 from ..prepare.marks import Marks, with_examples
 from ..prepare.region import Region
 from ..prepare.scales import blurred
@@ -14,7 +14,7 @@ from ..progress import Progress, part_of, silent
 from ..volume import Floats, Mask
 from . import impst
 from .estimate import Estimate
-from .impst_paper import SelfTraining
+from .impst_paper import SelfTrainedBayes
 from .learner import Example
 from .working import unmarked
 
@@ -28,7 +28,7 @@ _OUTSKIRTS = 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
-class StrokePainter(SelfTraining):
+class StrokePainter(SelfTrainedBayes):
     """Trains as the paper does, but the default method gives the second opinion, and later the outline."""
 
     def opinion(self, example: Example, contrast: Contrast) -> Mask:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from statistics import mode
 
 from ..learn.bayes import self_trained_bayes
-from ..learn.classifier import Classifier, Samples
-from ..learn.otsu import Contrast
+from ..learn.classifier import Classifier
+from ..learn.opinions.otsu import Contrast
+from ..learn.samples import Samples
 from ..progress import Progress, part_of, silent
 from ..volume import Mask
 from .learner import Example
@@ -18,7 +19,7 @@ _OWN_TENTATIVE = 600  # when the labelled cases are the only pool: the paper's t
 
 
 @dataclass(frozen=True, kw_only=True)
-class SelfTraining(VoxelLearner):
+class SelfTrainedBayes(VoxelLearner):
     """The pool comes from the unlabelled cases or, if there are none, from the rest of the labelled ones."""
 
     second_opinion: bool
@@ -42,4 +43,4 @@ class SelfTraining(VoxelLearner):
         return self.samples(example.region, free & opinion, free & ~opinion, most, silent)
 
 
-estimate = SelfTraining(second_opinion=True)
+estimate = SelfTrainedBayes(second_opinion=True)

@@ -8,9 +8,10 @@ import numpy as np
 from ..errors import InputError
 from ..features.candidates import SHAPE_FEATURES, candidates, described
 from ..features.names import COOCCURRENCE, TEXTURE_FEATURES
-from ..learn.classifier import Classifier, Samples, Scaling
+from ..learn.classifier import Classifier, Scaling
 from ..learn.forest import random_forest
 from ..learn.network import network_classifier
+from ..learn.samples import Samples
 from ..prepare.coarse import coarse_region
 from ..prepare.marks import Marks
 from ..prepare.region import Region

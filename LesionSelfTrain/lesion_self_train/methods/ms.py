@@ -9,7 +9,7 @@ from ..features.names import COOCCURRENCE, RUN_LENGTH
 from ..learn.densities import mixture, squared_distance
 from ..learn.exemplars import support_vector_machine
 from ..learn.fuzzy import connectedness
-from ..learn.otsu import Contrast
+from ..learn.opinions.otsu import Contrast
 from ..learn.samples import drawn
 from ..prepare.marks import Marks, with_examples
 from ..prepare.region import Region

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..features.intensities import PATCH, patch_rows
-from ..learn.classifier import Classifier, Samples
+from ..learn.classifier import Classifier
 from ..learn.network import network_regression, support_vector_regression
-from ..learn.samples import drawn
+from ..learn.samples import Samples, drawn
 from ..prepare.coarse import coarse_region
 from ..prepare.marks import Marks
 from ..prepare.region import Region

@@ -9,11 +9,11 @@ from sklearn.preprocessing import minmax_scale
 from ..features.gabor import gabor_energies
 from ..features.intensities import denoised_rows
 from ..features.table import TextureTable
-from ..learn.classifier import Samples, Scaling
+from ..learn.classifier import Scaling
 from ..learn.densities import kernel_density
 from ..learn.exemplars import support_vector_machine
-from ..learn.otsu import Contrast, otsu_thresholds
-from ..learn.samples import drawn
+from ..learn.opinions.otsu import Contrast, otsu_thresholds
+from ..learn.samples import Samples, drawn
 from ..prepare.marks import Marks
 from ..prepare.region import Region
 from ..prepare.scales import blurred

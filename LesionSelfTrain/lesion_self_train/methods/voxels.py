@@ -8,8 +8,8 @@ import numpy as np
 
 from ..features.names import TEXTURE_FEATURES
 from ..features.table import TextureTable
-from ..learn.classifier import Classifier, Samples
-from ..learn.samples import drawn
+from ..learn.classifier import Classifier
+from ..learn.samples import Samples, drawn
 from ..prepare.coarse import coarse_region
 from ..prepare.marks import Marks
 from ..prepare.region import Region

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.tree import DecisionTreeClassifier
 
-from ..learn.classifier import Samples, Scaling
+from ..learn.classifier import Scaling
+from ..learn.samples import Samples
 
 _TREE_DEPTH = 5
 

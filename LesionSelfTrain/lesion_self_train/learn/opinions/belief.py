@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ..grid import dimensions
-from ..prepare.marks import Marks, from_centre
-from ..prepare.region import Region
-from ..prepare.scales import blurred
-from ..volume import Floats, Mask
-from .impst import NO_LABEL
+from ...grid import dimensions
+from ...prepare.marks import Marks, from_centre
+from ...prepare.region import Region
+from ...prepare.scales import blurred
+from ...volume import Floats, Mask
+from ..impst import NO_LABEL
 from .reach import Reach
 
 # Lengths are shares of the region's width, costs are shares of a full edge, and weights multiply log-odds.

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from skimage.filters import threshold_multiotsu, threshold_otsu
 
-from ..prepare.marks import Marks
-from ..prepare.region import Region
-from ..volume import Floats, Mask
+from ...prepare.marks import Marks
+from ...prepare.region import Region
+from ...volume import Floats, Mask
 
 _BINS = 64
 

@@ -6,16 +6,16 @@ from typing import Self
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..features.tiles import tiles
-from ..grid import Box, Shape, box_corners, widened, within
-from ..prepare.coarse import coarse_region
-from ..prepare.intensity import sample_of
-from ..prepare.marks import Marks
-from ..prepare.region import Region
-from ..prepare.scales import blurred, enlarged, resized
-from ..progress import Progress
-from ..threads import for_each
-from ..volume import Floats, Indices, Mask
+from ...features.tiles import tiles
+from ...grid import Box, Shape, box_corners, widened, within
+from ...prepare.coarse import coarse_region
+from ...prepare.intensity import sample_of
+from ...prepare.marks import Marks
+from ...prepare.region import Region
+from ...prepare.scales import blurred, enlarged, resized
+from ...progress import Progress
+from ...threads import for_each
+from ...volume import Floats, Indices, Mask
 from .reach import unit_steps
 
 _VOXELS = 150_000

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..volume import Floats
+from ...volume import Floats
 
 _SWEEPS = 2  # a path may turn this many times round the axes; compact lesions need no more
 

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..clean.lesions import TOUCHING
-from ..grid import dimensions
-from ..prepare.marks import Marks
-from ..prepare.region import Region
-from ..volume import Floats, Mask
+from ...clean.lesions import TOUCHING
+from ...grid import dimensions
+from ...prepare.marks import Marks
+from ...prepare.region import Region
+from ...volume import Floats, Mask
 from .geodesic import geodesic_distances
 
 # Costs are in units of one full edge between lesion and background; lengths in units of the region's width.

@@ -1,0 +1,1 @@
+"""Second opinions: what a voxel must also satisfy before self-training trusts the classifier on it."""
