@@ -24,7 +24,8 @@ LEVELS, WINDOW = 8, 5
 # pyradiomics needs an older NumPy, so it runs in a process of its own and times itself.
 PYRADIOMICS = f"""
 import sys, time, SimpleITK as sitk
-from radiomics import featureextractor
+from radiomics import featureextractor, setVerbosity
+setVerbosity(40)
 extractor = featureextractor.RadiomicsFeatureExtractor(
     binCount={LEVELS}, kernelRadius={WINDOW // 2}, force2D=True, weightingNorm="no_weighting", voxelBatch=2000)
 extractor.disableAllFeatures()
