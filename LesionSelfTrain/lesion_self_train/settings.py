@@ -8,7 +8,7 @@ from .errors import InputError
 from .methods.table import METHODS
 
 PREPARATION = ("denoise", "correct_bias", "normalise")
-TEXTURE_SETTINGS = (*PREPARATION, "window", "levels", "window_3d")
+FEATURE_SETTINGS = (*PREPARATION, "window", "levels", "window_3d")
 """The settings that change a voxel's features. A model file keeps them."""
 
 _ACCEPTED: dict[type, type] = {int: Integral, float: Real}

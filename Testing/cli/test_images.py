@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lesion_self_train.errors import InputError
+from lesion_self_train.files.case import CaseFiles
 from lesion_self_train.files.images import read_images
 from lesion_self_train.files.masks import read_mask
 
@@ -49,9 +50,12 @@ def test_every_pixel_type_gives_the_same_lesion(cli, case, dice, pixel_type):
 @pytest.mark.parametrize("name", ["a.nrrd", "a.nii.gz", "a.mha"])
 @pytest.mark.parametrize("join", [sitk.JoinSeries, sitk.Compose])
 def test_the_phases_of_a_4d_file_can_be_chosen(case, name, join):
-    phases = [case.image // 4, case.image, case.image // 2]
+    phases = [sitk.Cast(case.image // fall, sitk.sitkInt16) for fall in (4, 1, 2)]
     sitk.WriteImage(join(phases), name)
     for image, expected in zip(read_images([name], channels=[2, 1]), [phases[1], phases[0]], strict=True):
+        assert_same(image, expected)
+    as_in_the_panel = [phases[1], phases[0], phases[2]]
+    for image, expected in zip(CaseFiles("a", (Path(name),)).read().images, as_in_the_panel, strict=True):
         assert_same(image, expected)
 
 

@@ -21,7 +21,7 @@ VERSION_1 = {
     "version": 1,
     "method": "impst-paper",
     "channels": 1,
-    "texture": {
+    "feature_settings": {
         "denoise": "none",
         "correct_bias": False,
         "normalise": "robust",
@@ -197,7 +197,10 @@ REFUSED = {
     "method": (VERSION_1 | {"method": "os:system"}, "method is unknown"),
     "channels": (VERSION_1 | {"channels": 10**9}, "1 to 64 channels"),
     "columns": (VERSION_1 | {"channels": 2}, "wrong shape"),
-    "window": (VERSION_1 | {"texture": VERSION_1["texture"] | {"window": 100_001}}, "texture settings"),
+    "window": (
+        VERSION_1 | {"feature_settings": VERSION_1["feature_settings"] | {"window": 100_001}},
+        "feature settings",
+    ),
     "nan": (VERSION_1 | {"rule": VERSION_1["rule"] | {"bias": float("nan")}}, "out of range"),
     "units": (VERSION_1 | {"rule": layers(1025)}, "1,025 units and the limit is 1,024"),
     "branch": (VERSION_1 | {"rule": stump(5)}, "leads out of its tree"),
@@ -230,7 +233,7 @@ def test_a_huge_file_is_refused_without_being_read(tmp_path):
 
 
 PLACES = [(key,) for key in VERSION_1] + [
-    (key, inner) for key in ("texture", "scaling", "rule") for inner in VERSION_1[key]
+    (key, inner) for key in ("feature_settings", "scaling", "rule") for inner in VERSION_1[key]
 ]
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("kind"), inner))

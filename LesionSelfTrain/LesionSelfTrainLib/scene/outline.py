@@ -60,7 +60,7 @@ class Outliner:
 
         def prepare(progress: Progress) -> tuple[lst.Segmenter, Estimator | None]:
             model = lst.load_model(modelPath) if modelPath else None
-            chosen = replace(settings, **model.texture) if model else settings
+            chosen = replace(settings, **model.feature_settings) if model else settings
             return lst.Segmenter(images.channels(progress), box, chosen), model.estimator if model else None
 
         def segment(progress: Progress) -> lst.Result:

@@ -15,12 +15,12 @@ from ..prepare.inputs import channels_of
 from ..progress import Progress, silent
 from ..result import Result
 from ..segmenter import segment
-from ..settings import TEXTURE_SETTINGS, Settings
+from ..settings import FEATURE_SETTINGS, Settings
 
 if TYPE_CHECKING:  # models bring a second's worth of scikit-learn
     from ..models.model import Model
 
-MODEL_SETTINGS = ("method", *TEXTURE_SETTINGS)
+MODEL_SETTINGS = ("method", *FEATURE_SETTINGS)
 """The settings that a model brings with it."""
 
 
@@ -49,7 +49,9 @@ class Recipe:
 
     @property
     def settings(self) -> Settings:
-        return Settings(**self.given, **{"method": self.model.method, **self.model.texture} if self.model else {})
+        return Settings(
+            **self.given, **{"method": self.model.method, **self.model.feature_settings} if self.model else {}
+        )
 
     def segment(self, files: CaseFiles, progress: Progress = silent) -> Segmented:
         case, tissues = files.read_with_tissues()

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import SimpleITK as sitk
+
 from ..errors import InputError
 from ..models.case import Case
 from .formats import has_suffix, is_picture
@@ -47,10 +49,26 @@ class CaseFiles:
         if self.problem:
             raise InputError(self.problem)
         images = read_images(self.images, self.series, self.channels)
+        if len(self.images) == 1 and len(self.series) <= 1 and not self.channels:
+            images = _enhanced_first(images)
         strokes = self.seeds and read_strokes(self.seeds, images[0], self.lesion, self.background)
         roi, truth = (path and read_mask(path, images[0]) for path in (self.roi, self.truth))
         case = Case(images, strokes and strokes.labels, roi, truth, self.name)
         return case, strokes.tissues if strokes else {}
+
+
+def _enhanced_first(images: list[sitk.Image]) -> list[sitk.Image]:
+    """The second phase of a dynamic scan leads, as in the panel, so that a model sees the same channels in both."""
+    phases = images if len(images) > 1 else _component_phases(images[0])
+    return [*phases[1:2], phases[0], *phases[2:]]
+
+
+def _component_phases(image: sitk.Image) -> list[sitk.Image]:
+    """A stack's components are phases, unless they are the three bytes of a colour."""
+    count = image.GetNumberOfComponentsPerPixel()
+    if count == 1 or image.GetDepth() <= 1 or (count == 3 and image.GetPixelID() == sitk.sitkVectorUInt8):
+        return [image]
+    return [sitk.VectorIndexSelectionCast(image, index) for index in range(count)]
 
 
 def _files_of(path: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from ..atomic import replacing
 from ..errors import InputError
 from ..learn.classifier import Classifier
 from ..methods.table import METHODS
-from ..settings import TEXTURE_SETTINGS, Settings
+from ..settings import FEATURE_SETTINGS, Settings
 from .parts import MOST_CHANNELS, classifier_from, parts_of
 
 FORMAT = "lesion-self-train model"
@@ -19,8 +19,16 @@ MOST_BYTES = 2**24
 Contents = tuple[str, int, Mapping[str, Any], Classifier]
 
 
-def write_model(path: Path, method: str, channels: int, texture: Mapping[str, Any], classifier: Classifier) -> None:
-    header = {"format": FORMAT, "version": VERSION, "method": method, "channels": channels, "texture": dict(texture)}
+def write_model(
+    path: Path, method: str, channels: int, feature_settings: Mapping[str, Any], classifier: Classifier
+) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "method": method,
+        "channels": channels,
+        "feature_settings": dict(feature_settings),
+    }
     text = json.dumps(header | parts_of(classifier), default=lambda numbers: numbers.tolist())
     _contents(text.encode(), path.name)  # never write what could not be read back
     with replacing(path) as partial:
@@ -63,9 +71,14 @@ def _checked(document: dict[str, Any]) -> Contents:
         raise ValueError("its method is unknown")
     if type(channels) is not int or not 1 <= channels <= MOST_CHANNELS:
         raise ValueError(f"a model has 1 to {MOST_CHANNELS} channels")
-    texture = {name: document["texture"][name] for name in TEXTURE_SETTINGS}
+    feature_settings = {name: document["feature_settings"][name] for name in FEATURE_SETTINGS}
     try:
-        Settings(**texture)
+        Settings(**feature_settings)
     except InputError:
-        raise ValueError("its texture settings are out of range") from None
-    return method, channels, texture, classifier_from(document, METHODS[method].load_learner().columns(channels))
+        raise ValueError("its feature settings are out of range") from None
+    return (
+        method,
+        channels,
+        feature_settings,
+        classifier_from(document, METHODS[method].load_learner().columns(channels)),
+    )

@@ -30,7 +30,7 @@ class Model:
 
     method: str
     channels: int
-    texture: Mapping[str, Any]  # the settings that its features were computed with
+    feature_settings: Mapping[str, Any]  # the settings that its features were computed with
     classifier: Classifier
 
     @property
@@ -42,9 +42,9 @@ class Model:
         """Segment the lesion in a new patient's box.
 
         `images` are the same channels in the same order as in training. `settings` are fields of `Settings`, such
-        as `scope`; the method and those in `texture` stay the model's.
+        as `scope`; the method and those in `feature_settings` stay the model's.
         """
-        chosen = Settings(**{**settings, "method": self.method, **self.texture})
+        chosen = Settings(**{**settings, "method": self.method, **self.feature_settings})
         return Segmenter(images, roi, chosen).segment(None, progress=progress, estimator=self.estimator)
 
     def estimator(self, region: Region, marks: Marks, progress: Progress) -> Estimate:
@@ -55,9 +55,11 @@ class Model:
                 "give it the same ones in the same order."
             )
         for name in PREPARATION:  # these have shaped the region already
-            if getattr(region.settings, name) != self.texture[name]:
-                raise InputError(f"The model was trained with {name} set to {self.texture[name]}; set it so here too.")
-        settings = replace(region.settings, **self.texture)
+            if getattr(region.settings, name) != self.feature_settings[name]:
+                raise InputError(
+                    f"The model was trained with {name} set to {self.feature_settings[name]}; set it so here too."
+                )
+        settings = replace(region.settings, **self.feature_settings)
         if settings != region.settings:
             region = region.kept(settings, lambda: replace(region, settings=settings, _kept={}))
         estimate: Estimate = METHODS[self.method].load_learner().apply(self.classifier, region, marks, progress)
@@ -70,7 +72,7 @@ class Model:
                 f"A {self.method} model holds patients' voxels and is never saved; train one of "
                 f"{', '.join(name for name, method in METHODS.items() if method.saves_model)}."
             )
-        write_model(Path(path), self.method, self.channels, self.texture, self.classifier)
+        write_model(Path(path), self.method, self.channels, self.feature_settings, self.classifier)
 
 
 def load_model(path: str | PathLike[str]) -> Model:

@@ -16,7 +16,7 @@ from ..prepare.marks import Marks
 from ..prepare.resample import labels_on
 from ..progress import Progress, silent
 from ..segmenter import Segmenter
-from ..settings import TEXTURE_SETTINGS, Settings
+from ..settings import FEATURE_SETTINGS, Settings
 from ..threads import single_threaded_blas
 from .case import Case
 from .model import Model
@@ -48,8 +48,8 @@ def train(
     with single_threaded_blas():
         classifier = learner.fit(intake.labelled(cases), intake.unlabelled(unlabelled), intake.report)
     progress(1, "Trained")
-    texture = {name: getattr(chosen, name) for name in TEXTURE_SETTINGS}
-    return Model(chosen.method, intake.channels, texture, classifier)
+    feature_settings = {name: getattr(chosen, name) for name in FEATURE_SETTINGS}
+    return Model(chosen.method, intake.channels, feature_settings, classifier)
 
 
 @dataclass
