@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lesion_self_train as lst
-from lesion_self_train.features.names import TEXTURE_FEATURES
+from lesion_self_train.features.names import COOCCURRENCE, TEXTURE_FEATURES
 from lesion_self_train.features.texture import Texture
 
 
@@ -130,11 +130,40 @@ def test_random_and_flat_windows(window, window_3d, seed, levels, spread):
     assert_matches_brute_force(values, lst.Settings(window=window, window_3d=window_3d, levels=levels), voxels)
 
 
-def test_an_image_of_several_tiles_with_every_number_of_levels_in_a_window():
+@pytest.mark.parametrize("levels", [8, 32])
+def test_an_image_of_several_tiles_with_every_number_of_levels_in_a_window(levels):
     random = np.random.default_rng(0)
     values = (random.random((1, 300, 400)) * np.linspace(0, 1, 400)).astype(np.float32)
-    seams = [(0, row, column) for row in (149, 150) for column in (199, 200)]
-    assert_matches_brute_force(values, lst.Settings(), [*seams, *random.integers(values.shape, size=(300, 3))])
+    options = lst.Settings(levels=levels)
+    tiles = Texture(values, TEXTURE_FEATURES, options).tiles()
+    assert len(tiles) > 1
+    corners = [corner for tile in tiles for corner in product(*({span.start, span.stop - 1} for span in tile))]
+    assert_matches_brute_force(values, options, [*corners, *random.integers(values.shape, size=(150, 3))])
+
+
+@pytest.mark.parametrize("window_3d", [False, True])
+def test_flat_patches_of_each_level_beside_edges_and_gaps(window_3d):
+    patches = (np.arange(8, dtype=np.float32).reshape(1, 2, 4) + 0.5) / 8
+    values = np.kron(patches, np.ones((5, 7, 7), np.float32))
+    values[2, 1, 1] = np.nan
+    voxels = [(2, row, column) for row in (0, 3, 6, 10) for column in range(0, 28, 2)]
+    assert_matches_brute_force(values, lst.Settings(window_3d=window_3d), voxels)
+
+
+def test_a_voxel_without_neighbours_has_the_matrix_of_a_flat_window():
+    flat = np.full((1, 9, 9), 0.7, np.float32)
+    alone = np.full_like(flat, np.nan)
+    alone[0, 4, 4] = 0.7
+    expected, found = (Texture(values, COOCCURRENCE, lst.Settings()).everywhere() for values in (flat, alone))
+    np.testing.assert_allclose(found[:, 0, 4, 4], expected[:, 0, 4, 4], atol=1e-6)
+    assert np.count_nonzero(found.any(axis=0)) == 1
+
+
+def test_a_feature_is_the_same_alone_as_among_the_others():
+    values = np.random.default_rng(3).random((2, 12, 11), np.float32)
+    maps = Texture(values, TEXTURE_FEATURES, lst.Settings()).everywhere()
+    for name, expected in zip(TEXTURE_FEATURES, maps, strict=True):
+        np.testing.assert_array_equal(Texture(values, (name, name), lst.Settings()).everywhere(), [expected] * 2)
 
 
 def test_missing_voxels_count_nowhere():

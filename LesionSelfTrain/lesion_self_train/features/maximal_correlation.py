@@ -1,120 +1,95 @@
-"""Haralick's maximal correlation coefficient, without an eigenvalue solver for each voxel.
+"""Haralick's maximal correlation coefficient, for many small matrices at once.
 
-It is the second largest absolute eigenvalue of M(i, j) = p(i, j) / p(i); the largest is always 1. A window holds
-few of the grey levels, so windows are grouped by how many, and M shrinks to that size. The traces of its powers
-give the polynomial whose roots are the other eigenvalues, and Laguerre's method finds the largest.
+It is the second largest absolute eigenvalue of p(i, j) / √(p(i) p(j)); the largest is 1, for the vector √p(i).
+Householder reflections take that one out and make the rest tridiagonal, and bisection finds the answer (Golub and
+Van Loan, Matrix Computations, 8.3 and 8.4). Matrices are indexed (row, column, window).
 """
 
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
-from numpy.typing import NDArray
 
-from ..volume import Floats
-from .windows import Counts
+from ..volume import Floats, Indices
+from .pair_counts import PairCounts, level_pairs
 
-Doubles = NDArray[np.float64]
-
-_LARGEST_POLYNOMIAL = 8  # levels; beyond that the coefficients lose too many digits
-_FEWEST_WINDOWS = 48  # fewer are quicker in LAPACK
-_BATCH_CELLS = 100_000
-_STEPS = 3
-_TOLERANCE = 1e-5
+_HALVINGS = 16  # to within 8e-6
 
 
-def maximal_correlation(counts: Counts, by_level: Counts, codes: NDArray[np.intp]) -> Floats:
-    """From the counts of unordered pairs, the pair ends at each level and each pair's row. A flat window gives 1."""
-    occupied = by_level > 0
-    sizes = occupied.sum(axis=0, dtype=np.uint8)
-    coefficient = np.ones(len(sizes), np.float32)
-    for size in range(2, int(sizes.max()) + 1):
-        group = np.flatnonzero(sizes == size)
-        for start in range(0, len(group), batch := _BATCH_CELLS // size**2):
-            voxels = group[start : start + batch]
-            matrices = _matrices(counts, codes, occupied, voxels, size)
-            coefficient[voxels] = _second_eigenvalue(matrices)
-    return coefficient
+def maximal_correlation(groups: Sequence[PairCounts]) -> Floats:
+    """For each window of the groups, which come with the widest first. A flat window gives 1."""
+    widest = max(3, groups[0].span)
+    remaining = np.empty((widest - 1, widest - 1, 0), np.float32)
+    diagonal, couplings = [], []
+    # Each step takes a row off the matrices, and those of the next narrower windows join them.
+    for span in range(widest, 2, -1):
+        remaining = np.concatenate([remaining, *(_deflated(group) for group in groups if group.span == span)], axis=2)
+        if span > 3:
+            column = remaining[1:, 0]
+            diagonal.append(remaining[0, 0])
+            couplings.append(np.einsum("in,in->n", column, column))
+            remaining = _reflected(remaining[1:, 1:], column)
+    (first, between), (_, last) = remaining
+    radius = (np.abs(first + last) + np.sqrt(np.square(first - last) + 4 * np.square(between))) / 2
+    if diagonal:
+        wide = len(diagonal[-1])
+        diagonal += [first[:wide], last[:wide]]
+        radius[:wide] = _spectral_radius(diagonal[::-1], [np.square(between[:wide]), *couplings[::-1]])
+    two_levels = [np.abs(_deflated(group)[0, 0]) for group in groups if group.span == 2]
+    flat = [np.ones(len(group.lowest), np.float32) for group in groups if group.span == 1]
+    return np.concatenate([radius, *two_levels, *flat])
 
 
-def _matrices(
-    counts: Counts, codes: NDArray[np.intp], occupied: NDArray[np.bool_], voxels: NDArray[np.intp], size: int
-) -> Doubles:
-    """The symmetric counts among each window's levels, indexed (row, column, window)."""
-    levels = np.flatnonzero(occupied.take(voxels, axis=1).T).reshape(-1, size).T - np.arange(len(voxels)) * len(
-        occupied
-    )
-    starts = (codes * counts.shape[1]).ravel()
-    matrices = np.empty((size, size, len(voxels)))
-    for row in range(size):
-        cells = counts.take(starts.take(levels[row] * len(codes) + levels[row:]) + voxels)
-        matrices[row, row:] = matrices[row:, row] = cells
-        matrices[row, row] *= 2
+def _deflated(group: PairCounts) -> Floats:
+    """Matrices that are one row smaller than the span, with every eigenvalue but the 1."""
+    matrices = group.counts[_cells(group.span)].astype(np.float32)
+    np.einsum("iin->in", matrices)[:] *= 2
+    roots = np.sqrt(matrices.sum(axis=0))
+    scale = 1 / np.maximum(roots, 1)
+    matrices *= scale
+    matrices *= scale[:, np.newaxis]
+    return _reflected(matrices, roots)[1:, 1:]
+
+
+@cache
+def _cells(span: int) -> Indices:
+    low, high = level_pairs(span)
+    cells = np.empty((span, span), np.intp)
+    cells[low, high] = cells[high, low] = np.arange(len(low))
+    return cells
+
+
+def _reflected(matrices: Floats, vectors: Floats) -> Floats:
+    """The symmetric matrices, changed in place by the reflection that takes each one's vector to the first axis."""
+    normal = vectors.copy()
+    normal[0] += np.copysign(np.sqrt(np.einsum("in,in->n", normal, normal)) + 1e-12, normal[0])
+    normal *= np.sqrt(2 / np.einsum("in,in->n", normal, normal))
+    image = np.einsum("ijn,jn->in", matrices, normal)
+    image -= np.einsum("in,in->n", image, normal) / 2 * normal
+    change = image * normal[:, np.newaxis]
+    matrices -= change
+    matrices -= change.swapaxes(0, 1)
     return matrices
 
 
-def _second_eigenvalue(matrices: Doubles) -> Doubles:
-    size, _, count = matrices.shape
-    if size > _LARGEST_POLYNOMIAL or count < _FEWEST_WINDOWS:
-        return _by_lapack(matrices)
-    sums = _power_sums(matrices * (1 / matrices.sum(axis=1, keepdims=True)))
-    if size == 2:
-        return np.abs(sums[0])
-    if size == 3:
-        return np.asarray((np.abs(sums[0]) + np.sqrt(np.maximum(0, 2 * sums[1] - sums[0] ** 2))) / 2)
-    even = len(sums) // 2
-    with np.errstate(all="ignore"):
-        square, settled = _largest_root(_squared_roots(_polynomial(sums)), sums[2 * even - 1] ** (1 / even))
-        eigenvalue = np.sqrt(square)
-    eigenvalue[~settled] = _by_lapack(matrices[..., ~settled])
-    return eigenvalue
+def _spectral_radius(diagonal: Sequence[Floats], couplings: Sequence[Floats]) -> Floats:
+    """Of tridiagonal matrices T, whose later rows exist for the first windows only; `couplings` are squared.
 
-
-def _by_lapack(matrices: Doubles) -> Doubles:
-    scale = matrices.sum(axis=1) ** -0.5
-    eigenvalues = np.linalg.eigvalsh((matrices * scale * scale[:, np.newaxis]).transpose(2, 0, 1))
-    return np.asarray(np.abs(eigenvalues[:, :-1]).max(axis=1))
-
-
-def _power_sums(matrices: Doubles) -> list[Doubles]:
-    """Σ λᵏ for k from 1, over all the eigenvalues but the 1."""
-    powers = [matrices]
-    while 2 * len(powers) < len(matrices) - 1:
-        powers.append(np.einsum("ijn,jkn->ikn", powers[-1], matrices))
-    products = (np.einsum("ijn,jin->n", powers[k // 2 - 1], powers[(k - 1) // 2]) for k in range(2, len(matrices)))
-    return [trace - 1 for trace in (np.einsum("iin->n", matrices), *products)]
-
-
-def _polynomial(sums: list[Doubles]) -> Doubles:
-    """Coefficients from the highest power down, by Newton's identities."""
-    coefficients, stacked = np.ones((len(sums) + 1, len(sums[0]))), np.stack(sums)
-    for k in range(1, len(coefficients)):
-        coefficients[k] = np.einsum("in,in->n", coefficients[k - 1 :: -1], stacked[:k]) / -k
-    return coefficients
-
-
-def _squared_roots(coefficients: Doubles) -> Doubles:
-    """Graeffe's step: the polynomial whose roots are the squares of this one's."""
-    degree = len(coefficients) - 1
-    squared = np.square(coefficients)
-    squared[1::2] *= -1
-    for gap in range(1, degree // 2 + 1):
-        products = 2 * coefficients[: -2 * gap] * coefficients[2 * gap :]
-        products[1::2] *= -1
-        squared[gap:-gap] += products
-    return squared
-
-
-def _largest_root(coefficients: Doubles, root: Doubles) -> tuple[Doubles, NDArray[np.bool_]]:
-    """Descend from a bound above all the roots, and say where that has settled."""
-    degree = len(coefficients) - 1
-    for _ in range(_STEPS):
-        value, slope, bend = root + coefficients[1], np.ones_like(root), np.zeros_like(root)
-        for coefficient in coefficients[2:]:
-            bend *= root
-            bend += slope
-            slope *= root
-            slope += value
-            value *= root
-            value += coefficient
-        spread = np.sqrt(np.maximum(0, (degree - 1) * ((degree - 1) * slope**2 - 2 * degree * value * bend)))
-        step = degree * value / (slope + spread)
-        root = root - step
-    return root, (np.abs(step) < _TOLERANCE * root) & (root > 1e-3)
+    The eigenvalues of T lie below x if all the pivots of x - T are positive. T and -T are searched side by side.
+    """
+    first, *others = (np.stack([row, -row], axis=1).ravel() for row in diagonal)
+    largest = np.full_like(first, 0.5)
+    pivots, least = np.empty((2, len(first)), np.float32)
+    rows = [
+        (row, coupling.repeat(2), largest[: len(row)], pivots[: len(row)], least[: len(row)])
+        for row, coupling in zip(others, couplings, strict=True)
+    ]
+    with np.errstate(all="ignore"):  # a pivot of 0 has settled the matter, whatever follows from it
+        for halving in range(_HALVINGS):
+            least[:] = np.subtract(largest, first, out=pivots)
+            for row, coupling, x, pivot, lower in rows:
+                np.divide(coupling, pivot, out=pivot)
+                pivot += row
+                np.fmin(lower, np.subtract(x, pivot, out=pivot), out=lower)
+            largest -= np.copysign(0.25 / 2**halving, least, out=least)
+    return np.maximum(largest[::2], largest[1::2])

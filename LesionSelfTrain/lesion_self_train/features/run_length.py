@@ -1,57 +1,77 @@
 """The 11 features of a window's grey-level run-length matrix, as IBSI defines them."""
 
+from functools import cache
+from math import prod
+
 import numpy as np
 
-from ..grid import Shape
 from ..volume import Floats
-from .windows import Counts, Windows, add_to
+from .spans import Group, Spans
+from .windows import IN_PLACE, Counts, Maps, Windows, one_hot
+
+# Means over the runs of the level's and the length's squares, to these powers.
+_EMPHASES = {
+    "short_run_emphasis": (0, -1),
+    "long_run_emphasis": (0, 1),
+    "low_gray_level_run_emphasis": (-1, 0),
+    "high_gray_level_run_emphasis": (1, 0),
+    "short_run_low_gray_level_emphasis": (-1, -1),
+    "short_run_high_gray_level_emphasis": (1, -1),
+    "long_run_low_gray_level_emphasis": (-1, 1),
+    "long_run_high_gray_level_emphasis": (1, 1),
+}
 
 
-def run_length(windows: Windows) -> dict[str, Floats]:
+def run_length(spans: Spans) -> Maps:
     """Features of r(i, j), the runs of level i and length j over all directions. Runs stop at the window's edge."""
-    runs = _runs(windows)
-    longest, levels, count = runs.shape
-    i = np.arange(1, levels + 1, dtype=np.float32) ** 2
-    j = np.arange(1, longest + 1, dtype=np.float32)[:, np.newaxis] ** 2
-    weights = {
-        "short_run_emphasis": 1 / j,
-        "long_run_emphasis": j,
-        "low_gray_level_run_emphasis": 1 / i,
-        "high_gray_level_run_emphasis": i,
-        "short_run_low_gray_level_emphasis": 1 / (i * j),
-        "short_run_high_gray_level_emphasis": i / j,
-        "long_run_low_gray_level_emphasis": j / i,
-        "long_run_high_gray_level_emphasis": i * j,
-    }
-    matrix = np.stack([np.broadcast_to(weight, (longest, levels)).ravel() for weight in weights.values()])
-    by_level, by_length = (runs.sum(axis=axis, dtype=runs.dtype).astype(np.float32) for axis in (0, 1))
-    total = np.maximum(1, by_length.sum(axis=0))
-    voxels = np.maximum(1, windows.histogram.sum(axis=0, dtype=runs.dtype)).astype(np.float32)
+    stretches = _stretches(spans.windows)
+    return spans.per_voxel(_features(groups, stretches) for groups in spans.batches)
+
+
+def _features(groups: list[Group], stretches: Counts) -> dict[str, Floats]:
+    weighted, by_length, level_squares = (
+        np.concatenate(parts, axis=-1) for parts in zip(*(_sums(group, stretches) for group in groups), strict=True)
+    )
+    runs = np.maximum(1, weighted[0, 0])
+    weighted /= runs
     return {
-        **dict(zip(weights, matrix @ runs.reshape(-1, count).astype(np.float32) / total, strict=True)),
-        "gray_level_nonuniformity": np.einsum("in,in->n", by_level, by_level) / total,
-        "run_length_nonuniformity": np.einsum("jn,jn->n", by_length, by_length) / total,
-        "run_percentage": total / (voxels * len(windows.directions)),
+        **{name: weighted[powers] for name, powers in _EMPHASES.items()},
+        "gray_level_nonuniformity": level_squares / runs,
+        "run_length_nonuniformity": np.einsum("jn,jn->n", by_length, by_length) / runs,
+        "run_percentage": runs / np.maximum(1, np.arange(1, len(by_length) + 1, dtype=np.float32) @ by_length),
     }
 
 
-def _runs(windows: Windows) -> Counts:
-    """Counts indexed (length - 1, level, voxel).
+def _sums(group: Group, stretches: Counts) -> tuple[Floats, Floats, Floats]:
+    """Σ r (i²)ᵃ (j²)ᵇ indexed by a and b from -1 to 1; the runs of each length; and Σ (runs of a level)²."""
+    # A run of n voxels holds n - j + 1 stretches of j, so the runs are the second difference of the stretches.
+    runs = stretches.take(group.cells, axis=1)
+    for _ in range(2):
+        runs[:-1] -= runs[1:].copy()
+    counts = runs.astype(np.float32)
+    by_level = (_powers(len(counts)) @ counts.reshape(len(counts), -1)).reshape(3, group.span, -1)
+    i = np.square(group.lowest + np.arange(1, group.span + 1, dtype=np.float32)[:, np.newaxis])
+    weighted = np.einsum("ain,bin->abn", np.stack([np.ones_like(i), i, 1 / i]), by_level)
+    return weighted, counts.sum(axis=1), np.einsum("in,in->n", by_level[0], by_level[0])
 
-    A run of n voxels holds n - j + 1 stretches of j equal voxels. Stretches are plain window sums, and the second
-    difference of their counts over j gives the runs.
-    """
-    longest, directions = max(windows.extent), len(windows.directions)
-    dtype = np.min_scalar_type(directions * int(np.prod(windows.extent)))
-    stretches = np.zeros((longest + 2, *windows.histogram.shape), dtype)
-    stretches[0] = windows.histogram.astype(dtype) * directions
-    uniform = dict.fromkeys(windows.directions, windows.at_level)
-    for length in range(2, longest + 1):
-        planes: dict[Shape, Counts] = {}
-        spans = [tuple(count * (length - 1) for count in step) for step in windows.directions]
-        for step, span in zip(windows.directions, spans, strict=True):
-            uniform[step] = np.bitwise_and(*windows.ends(uniform[step], step))
-            add_to(planes, windows.room_for(span), uniform[step])
-        stretches[length - 1] = windows.total(planes, spans)
-    at_least = stretches[:-1] - stretches[1:]
-    return np.asarray(at_least[:-1] - at_least[1:])
+
+@cache
+def _powers(count: int) -> Floats:
+    return np.power(np.arange(1, count + 1), [[0], [2], [-2]], dtype=np.float32)
+
+
+def _stretches(windows: Windows) -> Counts:
+    """How often each window holds j equal voxels in a line: a row for each j from 1, with a plane for each level."""
+    directions, longest = windows.directions, max(windows.extent)
+    at_level = one_hot(windows.grey, np.arange(windows.levels, dtype=np.uint8)).ravel()
+    histogram, dtype = windows.total({IN_PLACE: at_level}), np.min_scalar_type(len(directions) * prod(windows.extent))
+    stretches = np.empty((longest, len(histogram)), dtype)
+    np.multiply(histogram, len(directions), out=stretches[0], dtype=dtype)
+    uniform = [at_level] * len(directions)
+    for reach in range(1, longest):
+        uniform = [
+            np.bitwise_and(*windows.ends(planes, step)) for planes, step in zip(uniform, directions, strict=True)
+        ]
+        steps = (tuple(reach * count for count in step) for step in directions)
+        stretches[reach] = windows.total(dict(zip(steps, uniform, strict=True)))
+    return stretches

@@ -1,54 +1,55 @@
 """The six statistics of a window's intensities."""
 
-from itertools import product
+from math import prod
 
 import numpy as np
 
 from ..volume import Floats
-from .windows import Windows
+from .windows import Maps, Windows
+
+_BATCH_VALUES = 2**20
+_TINY = np.finfo(np.float32).tiny
 
 
-def statistics(windows: Windows) -> dict[str, Floats]:
+def statistics(windows: Windows) -> Maps:
     """With mₖ = mean((x - mean)ᵏ): variance m₂, skewness m₃ / m₂^1.5 and kurtosis m₄ / m₂² - 3, both 0 if m₂ is.
 
     The absolute deviation is mean(|x - mean|).
     """
-    values, length = windows.values, windows.length
-    present = None if windows.present.all() else windows.present.astype(np.float32)
-    members = [slice(start, start + length) for start in map(windows.offset, product(*map(range, windows.extent)))]
-    centre = values[windows.centre : windows.centre + length]
-    count = len(members) if present is None else np.maximum(1, sum(present[member] for member in members))
-    mean, absolute, second, third, fourth, deviation, square = np.zeros((7, length), np.float32)
-    for member in members:
+    values, present = windows.members(windows.values), windows.members(windows.present.astype(np.float32))
+    centre, count = windows.values[windows.centre :][: windows.corners], np.maximum(windows.voxels, 1, dtype=np.float32)
+    moments = np.empty((5, windows.corners), np.float32)
+    for start in range(0, windows.corners, size := _BATCH_VALUES // prod(windows.extent)):
+        batch = slice(start, start + size)
         # Differences from the centre voxel are exactly zero in a flat window, however bright it is.
-        np.subtract(values[member], centre, out=deviation)
-        if present is not None:
-            deviation *= present[member]
-        mean += deviation
-        absolute += np.abs(deviation, out=deviation)
-    mean /= count
-    unit = np.maximum(absolute, np.finfo(np.float32).tiny) / count  # keeps fourth powers within float32
-    scale = 1 / np.maximum(unit, np.finfo(np.float32).tiny)
-    absolute[:] = 0
-    for member in members:
-        np.subtract(values[member], centre, out=deviation)
-        deviation -= mean
-        if present is not None:
-            deviation *= present[member]
-        deviation *= scale
-        second += np.square(deviation, out=square)
-        absolute += np.abs(deviation)
-        third += np.multiply(deviation, square, out=deviation)
-        fourth += np.square(square, out=square)
+        deviations = np.subtract(values[..., batch], centre[batch], order="C")
+        moments[:, batch] = _moments(deviations, present[..., batch], count[batch])
+    mean, absolute, second, third, fourth = moments
     varies = second > 0
-    variance = np.where(varies, second / count, np.float32(1))
-    spread = np.sqrt(variance)
+    second += ~varies
+    spread = np.sqrt(second)
+    deviation = spread * absolute
     maps = {
         "mean": centre + mean,
-        "skewness": third / (count * variance * spread),
-        "absolute_deviation": absolute * unit / count,
-        "variance": np.square(spread * unit) * varies,
-        "kurtosis": (fourth / (count * variance * variance) - 3) * varies,
-        "standard_deviation": spread * unit * varies,
+        "skewness": third / (second * spread),
+        "absolute_deviation": absolute,
+        "variance": np.square(deviation),
+        "kurtosis": (fourth / np.square(second) - 3) * varies,
+        "standard_deviation": deviation,
     }
-    return {name: windows.per_voxel(flat) for name, flat in maps.items()}
+    return ((name, windows.per_voxel(flat)) for name, flat in maps.items())
+
+
+def _moments(values: Floats, present: Floats, count: Floats) -> tuple[Floats, ...]:
+    """The mean and the absolute deviation, then m₂ to m₄ in units of the latter, which keeps them within float32."""
+    rows = values.reshape(-1, len(count))
+    values *= present
+    mean = rows.sum(axis=0) / count
+    rows -= mean
+    values *= present
+    powers = np.abs(rows)
+    absolute = powers.sum(axis=0) / count
+    rows *= 1 / np.maximum(absolute, _TINY)
+    np.square(rows, out=powers)
+    sums = powers.sum(axis=0), np.einsum("kn,kn->n", powers, rows), np.einsum("kn,kn->n", powers, powers)
+    return mean, absolute, *(each / count for each in sums)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..grid import Box, Shape, box_shape
+from ..grid import Box, Shape
 from ..prepare.intensity import robust_range
 from ..progress import Progress, silent
 from ..settings import Settings
@@ -16,11 +16,15 @@ from ..volume import Floats, Image, Volume
 from .cooccurrence import cooccurrence
 from .names import COOCCURRENCE, RUN_LENGTH, STATISTICS, TEXTURE_FEATURES
 from .run_length import run_length
+from .spans import Spans
 from .statistics import statistics
 from .tiles import tiles
-from .windows import Windows
+from .windows import Maps, Windows
 
-_TILE_CELLS = 2**21  # voxels times the cells of their co-occurrence matrix
+_TILE_CELLS = 2**24  # voxels times the cells of their co-occurrence matrix
+
+# Until glibc has seen a block this large freed, it gives each tile's memory back and must fault it in again.
+np.empty(31 * 2**20, np.uint8)
 
 
 def texture_features(
@@ -76,10 +80,21 @@ class Texture:
     def fill(self, box: Box, maps: Floats) -> None:
         """Write one tile's features into `maps`. A missing voxel's are 0."""
         windows = Windows(self.values, box, self.extent, self.settings.levels, self.grey_range)
-        wanted = set(self.names)
-        found = statistics(windows) if wanted.intersection(STATISTICS) else {}
-        found |= cooccurrence(windows, wanted) if wanted.intersection(COOCCURRENCE) else {}
-        found |= run_length(windows) if wanted.intersection(RUN_LENGTH) else {}
-        for plane, name in zip(maps, self.names, strict=True):
-            plane[:] = found[name].reshape(box_shape(box))
-        maps[:, ~np.isfinite(self.values[box])] = 0
+        for name, values in _maps(windows, set(self.names)):
+            for wanted, destination in zip(self.names, maps, strict=True):
+                if wanted == name:
+                    destination[:] = values
+        if windows.has_gaps:
+            maps[:, ~np.isfinite(self.values[box])] = 0
+
+
+def _maps(windows: Windows, wanted: set[str]) -> Maps:
+    """At least the wanted maps, one at a time, so that a tile needs little memory."""
+    if wanted.intersection(STATISTICS):
+        yield from statistics(windows)
+    if wanted.difference(STATISTICS):
+        spans = Spans(windows)
+        if wanted.intersection(COOCCURRENCE):
+            yield from cooccurrence(spans, wanted)
+        if wanted.intersection(RUN_LENGTH):
+            yield from run_length(spans)

@@ -1,6 +1,7 @@
-"""Cut a volume into pieces that fit the processor's cache."""
+"""Cut a volume into pieces for the threads to work on."""
 
 from itertools import pairwise, product
+from math import prod
 
 import numpy as np
 
@@ -18,10 +19,10 @@ def tiles(shape: Shape, voxels: int, flat: bool = False) -> list[Box]:
         room /= sides[axis]
     if flat:
         sides[0] = max(1, int(room))
-    cuts = [
-        np.linspace(0, size, max(1, round(size / side)) + 1).astype(int)
-        for size, side in zip(shape, sides, strict=True)
-    ]
+    counts = np.maximum(1, np.divide(shape, sides).round().astype(int))
+    if counts.prod() % 2 and prod(shape) > voxels / 4:  # an odd one out would leave a thread idle
+        counts[np.argmax(shape / counts)] += 1
+    cuts = [np.linspace(0, size, count + 1).astype(int) for size, count in zip(shape, counts, strict=True)]
     return list(product(*([slice(*span) for span in pairwise(cut.tolist())] for cut in cuts)))
 
 

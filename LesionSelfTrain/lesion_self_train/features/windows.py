@@ -1,13 +1,15 @@
 """Sums over every voxel's window, for one tile.
 
 The tile and its margin are held as one flat array, so a step in any direction is a slice and every operation runs
-over contiguous memory.
+over contiguous memory. Planes of that kind, such as one for each grey level, are laid end to end. A window is
+indexed by its lowest corner.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from itertools import product
 from math import prod
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,11 @@ from ..grid import Box, Shape, box_shape
 from ..volume import Floats
 
 Counts = NDArray[np.unsignedinteger[Any]]
+Levels = NDArray[np.uint8]
 Step = tuple[int, ...]
+Maps = Iterator[tuple[str, Floats]]
+
+IN_PLACE = (0, 0, 0)
 
 
 class Windows:
@@ -36,76 +42,90 @@ class Windows:
                 for (start, _), size in zip(wanted, part.shape, strict=True)
             )
         ] = part
-        self.strides = tuple(stride // values.itemsize for stride in values.strides)
+        self.size, self.strides = values.size, tuple(stride // values.itemsize for stride in values.strides)
         self.present = np.isfinite(values).ravel()
+        self.has_gaps = np.count_nonzero(self.present) < part.size
         self.values = np.where(self.present, values.ravel(), np.float32(0))
-        self.length = values.size - self.offset([width - 1 for width in extent])
-        self.centre = self.offset([width // 2 for width in extent])
+        self.corners = self.size - self.offset(width - 1 for width in extent)
+        self.centre = self.offset(width // 2 for width in extent)
         steps = product(*((-1, 0, 1) if width > 1 else (0,) for width in extent))
-        self.directions = [step for step in steps if step > (0, 0, 0)]
+        self.directions = [step for step in steps if step > IN_PLACE]
 
-    def offset(self, step: Step | list[int]) -> int:
-        return sum(count * stride for count, stride in zip(step, self.strides, strict=True))
+    def offset(self, step: Iterable[int]) -> int:
+        return int(sum(map(mul, step, self.strides)))
 
     @cached_property
-    def grey(self) -> NDArray[np.uint8]:
+    def grey(self) -> Levels:
         """Levels counted from 0; a missing voxel has the level `levels`."""
         low, high = self._grey_range
         scaled = (self.values.astype(np.float64) - low) * (self.levels / (high - low) if high > low else 0)
         return np.where(self.present, scaled.clip(0, self.levels - 1).astype(np.uint8), np.uint8(self.levels))
 
     @cached_property
-    def at_level(self) -> NDArray[np.uint8]:
-        """One plane of zeros and ones for each grey level."""
-        return one_hot(self.grey, self.levels)
+    def voxels(self) -> Counts:
+        """How many each window holds."""
+        return self.total({IN_PLACE: self.present.view(np.uint8)})
 
-    @cached_property
-    def histogram(self) -> Counts:
-        return self.total({self.extent: self.at_level}, [(0, 0, 0)])
+    def level_spans(self) -> tuple[Levels, Levels]:
+        """For each voxel in turn, its window's lowest level and how many levels that window spans."""
+        lowest, highest = self.grey, self.grey * self.present
+        for width, stride in zip(self.extent, self.strides, strict=True):
+            lowest, highest = _sliding(np.minimum, lowest, width, stride), _sliding(np.maximum, highest, width, stride)
+        lowest = np.minimum(lowest, highest)  # for windows without a voxel
+        return self.per_voxel(lowest).flatten(), self.per_voxel(highest - lowest + 1).flatten()
 
-    def ends(self, flat: NDArray[Any], step: Step) -> tuple[NDArray[Any], NDArray[Any]]:
+    def members(self, plane: NDArray[Any]) -> NDArray[Any]:
+        """A view indexed (slice, row and column within the window, window)."""
+        return as_strided(plane, (*self.extent, self.corners), [step * plane.itemsize for step in (*self.strides, 1)])
+
+    def ends(self, planes: NDArray[Any], step: Step) -> tuple[NDArray[Any], NDArray[Any]]:
         """The voxels at the two ends of `step`, indexed by the lowest corner of the box that it spans."""
-        length = flat.shape[-1] - self.offset([abs(count) for count in step])
-        first, second = (self.offset([max(0, sign * count) for count in step]) for sign in (-1, 1))
-        return flat[..., first : first + length], flat[..., second : second + length]
+        reach, first = self.offset(map(abs, step)), self.offset(count < 0 for count in step)
+        return planes[first : len(planes) - reach + first], planes[reach - first : len(planes) - first]
 
-    def room_for(self, step: Step) -> Shape:
-        """The places within a window for the corner of something that spans `step`."""
-        return tuple(width - abs(count) for width, count in zip(self.extent, step, strict=True))
+    def total(self, marks: Mapping[Step, Counts]) -> Counts:
+        """Count in every window what the planes mark: things that span their step, at the corner of its box."""
+        rooms = [_room(self.extent, step) for step in marks]
+        dtype = np.min_scalar_type(sum(map(prod, rooms)))
+        sums = _merged(zip(rooms, marks.values(), strict=True))
+        for stride in self.strides:
+            sums = _merged(
+                (room[1:], _sliding(np.add, planes.astype(dtype, copy=False), room[0], stride))
+                for room, planes in sums.items()
+            )
+        return sums[()]
 
-    def total(self, planes_by_room: Mapping[Shape, Counts], steps: Sequence[Step]) -> Counts:
-        """Count, in every window, what the planes mark: things that span `steps`, stacked by their `room_for`."""
-        dtype = np.min_scalar_type(sum(prod(self.room_for(step)) for step in steps))
-        sums = {room: planes.astype(dtype, copy=False) for room, planes in planes_by_room.items()}
-        for axis in range(3):
-            merged: dict[Shape, Counts] = {}
-            for room, planes in sums.items():
-                add_to(merged, room[1:], _sliding_sum(planes, room[0], self.strides[axis]))
-            sums = merged
-        return self.per_voxel(sums[()])
-
-    def per_voxel(self, flat: NDArray[Any]) -> NDArray[Any]:
-        """Drop the positions in the margin from values that are indexed by their window's corner."""
-        strides = (*flat.strides[:-1], *(stride * flat.itemsize for stride in self.strides))
-        return as_strided(flat, (*flat.shape[:-1], *self.shape), strides).reshape(*flat.shape[:-1], -1)
+    def per_voxel(self, plane: NDArray[Any]) -> NDArray[Any]:
+        """The values of the box's own windows, in its shape."""
+        return as_strided(plane, self.shape, [stride * plane.itemsize for stride in self.strides])
 
 
-def one_hot(codes: NDArray[Any], count: int) -> NDArray[np.uint8]:
-    return np.asarray(codes == np.arange(count, dtype=codes.dtype)[:, np.newaxis]).view(np.uint8)
+def one_hot(codes: NDArray[Any], wanted: NDArray[Any]) -> NDArray[np.uint8]:
+    """A row for each wanted code, with ones where it occurs."""
+    return np.asarray(codes == wanted[:, np.newaxis]).view(np.uint8)
 
 
-def add_to(sums: dict[Shape, Counts], key: Shape, planes: Counts) -> None:
-    sums[key] = sums[key] + planes if key in sums else planes
+@cache
+def _room(extent: Shape, step: Step) -> Shape:
+    """The places within a window for the corner of something that spans `step`."""
+    return tuple(width - abs(count) for width, count in zip(extent, step, strict=True))
 
 
-def _sliding_sum(planes: Counts, count: int, stride: int) -> Counts:
-    """Sum `count` neighbours by doubling, in about log2(count) additions."""
+def _merged(planes_by_room: Iterable[tuple[Shape, Counts]]) -> dict[Shape, Counts]:
+    sums: dict[Shape, Counts] = {}
+    for room, planes in planes_by_room:
+        sums[room] = sums[room][: len(planes)] + planes[: len(sums[room])] if room in sums else planes
+    return sums
+
+
+def _sliding(combine: np.ufunc, planes: NDArray[Any], count: int, stride: int) -> NDArray[Any]:
+    """Combine `count` neighbours by doubling, in about log2(count) operations."""
     if count == 1:
         return planes
-    half = _sliding_sum(planes, count // 2, stride)
+    half = _sliding(combine, planes, count // 2, stride)
     shift = count // 2 * stride
-    total = half[:, :-shift] + half[:, shift:]
+    total: NDArray[Any] = combine(half[:-shift], half[shift:])
     if count % 2:
-        total = total[:, :-stride]
-        total += planes[:, 2 * shift :]
+        total = total[:-stride]
+        combine(total, planes[2 * shift :], out=total)
     return total
