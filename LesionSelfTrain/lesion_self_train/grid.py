@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -15,6 +16,9 @@ Shape = tuple[int, ...]
 ROUNDING = 1e-2
 """Grids whose voxels lie within this fraction of a voxel of each other are the same grid."""
 
+TOUCHING = np.ones((3, 3, 3), bool)
+"""Voxels that share a face, an edge or a corner belong to one lesion."""
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -23,7 +27,7 @@ class Grid:
     shape: Shape
     to_world: NDArray[np.float64]
 
-    @property
+    @cached_property
     def spacing(self) -> NDArray[np.float64]:
         return np.asarray(np.linalg.norm(self.to_world[:3, :3], axis=0))
 
@@ -101,9 +105,10 @@ def contains(outer: Box, inner: Box) -> bool:
 def bounding_box(array: NDArray[np.generic]) -> Box | None:
     """The smallest box around the non-zero voxels. Each axis searches only what the one before left."""
     box: list[slice] = []
-    for axis in range(3):
-        occupied = np.flatnonzero(array[tuple(box)].any(axis=tuple(a for a in range(3) if a != axis)))
+    while len(box) < 3:
+        occupied = np.flatnonzero(array.any(axis=tuple(range(1, array.ndim))))
         if not occupied.size:
             return None
         box.append(slice(int(occupied[0]), int(occupied[-1]) + 1))
+        array = np.asarray(array[box[-1]].any(axis=0))
     return tuple(box)

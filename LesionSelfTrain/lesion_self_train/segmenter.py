@@ -11,6 +11,7 @@ import SimpleITK as sitk
 from .clean.lesions import cleaned
 from .errors import FlatRegionError, InputError
 from .grid import Box, box_shape, contains, intersection, union, widened, within
+from .kept import Kept
 from .labels import BACKGROUND, LESION, UNLABELLED
 from .methods.estimate import Estimate, Estimator
 from .methods.table import METHODS, Needs
@@ -93,7 +94,7 @@ class Segmenter:
             for done, label in enumerate(classes):
                 share = part_of(progress, done / len(classes), (done + 1) / len(classes))
                 chosen = estimator if estimator and label == LESION else for_tissues
-                parts[label] = list(self._parts(strokes, label, barred, partial(_reporting, chosen, share)))
+                parts[label] = list(self._parts(strokes, label, barred, partial(_estimate, chosen, label, share)))
         progress(1, "Cleaning up")
         whole = union(box for found in parts.values() for box, _ in found)
         findings = {label: self._finding(whole, parts[label], strokes, label, barred) for label in classes}
@@ -149,7 +150,7 @@ class Segmenter:
                 part = estimate(region, marks)
                 if box == bounds:
                     break
-                lesion = cleaned(part.probability > 0.5, marks, region.grid, self.settings)
+                lesion = cleaned(part.probability > 0.5, marks, region.grid, replace(self.settings, fill_holes=False))
                 grown = intersection(surroundings.grown(box, region, marks, lesion), bounds)
                 if grown == box:
                     break
@@ -185,6 +186,8 @@ class Segmenter:
         return Finding(probability, marks)
 
 
-def _reporting(estimator: Estimator, progress: Progress, region: Region, marks: Marks) -> Estimate:
+def _estimate(estimator: Estimator, label: int, progress: Progress, region: Region, marks: Marks) -> Estimate:
+    """A stroke on one lesion leaves the estimates of the others as they were."""
     progress(0, "Preparing the region")
-    return estimator(region, marks, progress)
+    last = region.kept(("estimate", label), Kept[Estimate])
+    return last.get((estimator, marks.key()), lambda: estimator(region, marks, progress))

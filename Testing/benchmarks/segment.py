@@ -72,20 +72,24 @@ def against_peers(name, cases):
     report(f"segment, {name}", mine, "random forest", forest)
 
 
-def one_more_stroke(phantom):
-    more = sitk.Image(phantom.strokes)
-    more[np.argwhere(sitk.GetArrayViewFromImage(more) == 1)[0][::-1].tolist()] = 0
-    for scope in ("marked", "all"):
-        settings = lst.Settings(scope=scope)
-        kept = lst.Segmenter(phantom.images, settings=settings)
-        kept.segment(more)
-        again, first = best_seconds(
-            lambda kept=kept: kept.segment(phantom.strokes).region_mask,
-            lambda settings=settings: (
-                lst.Segmenter(phantom.images, settings=settings).segment(phantom.strokes).region_mask
-            ),
-        )
-        report(f"Segmenter, scope {scope}, after the strokes change", again, "first run", first)
+def corrected(seeds, result):
+    """The strokes, with a dab against the outline where it is least certain."""
+    more, at = sitk.Image(seeds), seeds.TransformPhysicalPointToIndex(result.least_certain_point())
+    more[max(0, at[0] - 1) : at[0] + 2, max(0, at[1] - 1) : at[1] + 2, at[2]] = 2 if result.mask[at] else 1
+    return more
+
+
+def first_and_next(case, scope):
+    """The seconds of a new Segmenter's run, and of its run after one more stroke."""
+    segmenter = lst.Segmenter(case.images, case.roi, lst.Settings(scope=scope))
+    more = corrected(case.seeds, lst.segment(case.images, case.seeds, case.roi, scope=scope))
+    runs = (lambda seeds=seeds: segmenter.segment(seeds).region_mask for seeds in (case.seeds, more))
+    return best_seconds(*runs, repeats=1)
+
+
+def one_more_stroke(name, cases, scope):
+    first, again = np.median([np.min([first_and_next(case, scope) for _ in range(2)], 0) for case in cases], 0)
+    report(f"one more stroke, {name}, scope {scope}", again, "first run", first)
 
 
 def scaling(phantom):
@@ -140,11 +144,13 @@ def main():
     cases = [lst.Case(phantom.images, phantom.strokes, phantom.roi) for phantom in phantoms]
     ours(cases[0])  # imports
     against_peers("phantoms", cases)
+    one_more_stroke("phantoms", cases, "marked")
     for folder in arguments.cases:
         find_all = any(folder.glob("*/strokes-find-all.*"))
         listed = list_cases(folder, "find-all", without=["roi"]) if find_all else list_cases(folder, "one-slice")
-        against_peers(folder.name, (files.read() for files in listed[: arguments.most]))
-    one_more_stroke(phantoms[0])
+        cases = [files.read() for files in listed[: arguments.most]]
+        against_peers(folder.name, cases)
+        one_more_stroke(folder.name, cases, "all" if find_all else "marked")
     scaling(phantoms[0])
     cold_start(phantoms[0])
 

@@ -9,6 +9,8 @@ from scipy import ndimage as ndi
 
 import lesion_self_train as lst
 from lesion_self_train import limits
+from lesion_self_train.methods import impst
+from lesion_self_train.methods.table import METHODS
 from lesion_self_train.phantom import breast_phantom
 
 SHAPE = (48, 56, 64)
@@ -208,6 +210,34 @@ def test_a_preview_equals_a_cold_run_on_any_number_of_threads(phantom):
     segmenter.segment(phantom.strokes * (phantom.strokes == 1))
     warm, cold = segmenter.segment(phantom.strokes), lst.segment(phantom.images, phantom.strokes, threads=1)
     np.testing.assert_array_equal(warm.region_probability.array, cold.region_probability.array)
+
+
+def test_a_stroke_on_one_lesion_works_out_only_that_one_again():
+    shape, centres = (40, 160, 160), [(8, 20, 20), (30, 140, 135)]
+    values = image(scan(sum(ball(centre, 4, shape) for centre in centres)))
+    seeds = sum(strokes(centre, 4, shape=shape) for centre in centres)
+    segmenter, regions = lst.Segmenter(values), []
+
+    def counting(region, marks, progress):
+        regions.append(region)
+        return impst.estimate(region, marks, progress)
+
+    before = segmenter.segment(image(seeds), estimator=counting)
+    assert len(regions) == 2
+    seeds[30, 140, 138] = 2
+    after = segmenter.segment(image(seeds), estimator=counting)
+    assert len(regions) == 3
+    assert after.region_mask.array.sum() < before.region_mask.array.sum()
+    cold = lst.segment(values, image(seeds))
+    np.testing.assert_array_equal(after.region_probability.array, cold.region_probability.array)
+
+
+def test_a_kept_segmenter_follows_finished_segments_and_the_estimator():
+    values, seeds, finished = image(scan(ball())), image(strokes()), image(ball((24, 28, 41), 3))
+    segmenter = lst.Segmenter(values, image(box()))
+    for change in ({}, {"excluded": finished}, {"excluded": finished, "estimator": METHODS["knn"].load()}):
+        warm, cold = (each.segment(seeds, **change) for each in (segmenter, lst.Segmenter(values, image(box()))))
+        np.testing.assert_array_equal(warm.region_probability.array, cold.region_probability.array)
 
 
 @settings(max_examples=8)

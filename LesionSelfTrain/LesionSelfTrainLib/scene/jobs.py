@@ -1,7 +1,7 @@
 """Work off the main thread. It must not touch MRML nodes."""
 
 import logging
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event
 from typing import Any, Generic, TypeVar
@@ -51,16 +51,3 @@ def messageOf(error: Exception) -> str:
         return "There is not enough memory; put a box around the lesion, or use fewer channels."
     logging.error("LesionSelfTrain failed", exc_info=error)
     return f"Something went wrong ({error}); the error log has the details."
-
-
-class Kept(Generic[Outcome]):
-    """The last value made, for as long as its key stays the same."""
-
-    def __init__(self) -> None:
-        self._values: dict[Hashable, Outcome] = {}
-
-    def get(self, key: Hashable, make: Callable[[], Outcome]) -> Outcome:
-        if key not in self._values:
-            self._values.clear()
-            self._values[key] = make()
-        return self._values[key]

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from scipy import ndimage as ndi
 
 import lesion_self_train as lst
-from lesion_self_train.clean.lesions import TOUCHING
+from lesion_self_train.grid import TOUCHING
+from lesion_self_train.kept import Kept
 from lesion_self_train.labels import BACKGROUND, LESION
 from lesion_self_train.methods.estimate import Estimator
 from lesion_self_train.progress import Progress
@@ -16,7 +17,6 @@ from lesion_self_train.volume import Volume
 
 from .images import ImageNodes, Images
 from .inputs import Inputs
-from .jobs import Kept
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import ndimage as ndi
 
+from ..grid import TOUCHING
 from ..learn.opinions.otsu import Contrast
 from ..prepare.marks import Marks
 from ..prepare.region import Region
 from ..volume import Floats
-from .lesions import TOUCHING
 
 _DOUBT = 0.25  # what is left of a removed voxel's probability, which keeps the order for the ROC curve
 

@@ -3,13 +3,10 @@
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..grid import Grid, bounding_box, widened
+from ..grid import TOUCHING, Grid, bounding_box, widened
 from ..prepare.marks import Marks
 from ..settings import Settings
 from ..volume import Mask
-
-TOUCHING = np.ones((3, 3, 3), bool)
-"""Voxels that share a face, an edge or a corner belong to one lesion."""
 
 
 def cleaned(found: Mask, marks: Marks, grid: Grid, settings: Settings) -> Mask:
@@ -26,6 +23,8 @@ def cleaned(found: Mask, marks: Marks, grid: Grid, settings: Settings) -> Mask:
 
 def _wanted(found: Mask, strokes: Mask, grid: Grid, settings: Settings) -> Mask:
     numbers, count = ndi.label(found, TOUCHING)
+    if count == 1 and strokes.any():
+        return found
     sizes = np.bincount(numbers[found], minlength=count + 1)
     wanted = np.zeros(count + 1, bool)
     if settings.scope == "all":
@@ -39,8 +38,8 @@ def _wanted(found: Mask, strokes: Mask, grid: Grid, settings: Settings) -> Mask:
 def _holes(lesions: Mask, barred: Mask) -> Mask:
     """What the lesions enclose, but for hollows that the user marked as something else."""
     numbers, count = ndi.label(~lesions)
-    enclosed = np.ones(count + 1, bool)
+    enclosed = np.arange(count + 1) > 0
     enclosed[numbers[barred]] = False
     for axis in np.flatnonzero(np.array(lesions.shape) > 1):
         enclosed[numbers.take([0, -1], axis)] = False
-    return np.asarray(enclosed[numbers])
+    return np.asarray(enclosed[numbers]) if enclosed.any() else np.zeros_like(lesions)

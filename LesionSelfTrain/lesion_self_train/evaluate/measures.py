@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..clean.lesions import TOUCHING
 from ..errors import InputError
-from ..grid import bounding_box
+from ..grid import TOUCHING, bounding_box
 from ..prepare.resample import values_on
 from ..volume import Image, Mask, Volume
 from .pair import Pair

@@ -8,8 +8,7 @@ from scipy import ndimage as ndi
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 
-from ..clean.lesions import TOUCHING
-from ..grid import Grid
+from ..grid import TOUCHING, Grid
 from ..prepare.inputs import channels_of, mask_of
 from ..prepare.resample import values_on
 from ..volume import Image, Volume

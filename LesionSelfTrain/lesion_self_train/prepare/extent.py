@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage as ndi
 
-from ..grid import Box, Grid, bounding_box, box_corners, box_shape, clipped_box, contains, union
+from ..grid import TOUCHING, Box, Grid, bounding_box, box_corners, box_shape, clipped_box, contains, union
 from ..volume import Floats, Mask, Volume
 from .marks import Marks
 from .region import Region
@@ -30,7 +30,7 @@ class Surroundings:
     def of(cls, strokes: Volume, label: int, grid: Grid) -> Self:
         corner, _ = box_corners(grid.box_around(strokes.grid))
         own = Volume(strokes.array == label, strokes.grid).trimmed()
-        pieces = [] if own is None else ndi.find_objects(ndi.label(own.array, np.ones((3, 3, 3)))[0])
+        pieces = [] if own is None else ndi.find_objects(ndi.label(own.array, TOUCHING)[0])
         boxes = [grid.box_around(own.grid.cropped(piece)) for piece in pieces if own]
         boxes.sort(key=lambda box: -_width(box, grid))
         return cls(grid, boxes, np.argwhere((strokes.array != label) & (strokes.array != 0)) + corner)

@@ -31,6 +31,10 @@ class Marks:
         barred = labels_on(grid, excluded) if excluded else np.zeros(grid.shape, bool)
         return cls(labels == label, (labels != label) & (labels != UNLABELLED), barred)
 
+    def key(self) -> tuple[bytes, ...]:
+        """The same for the same marks on one grid."""
+        return tuple(np.packbits(mask).tobytes() for mask in (self.lesion, self.background, self.excluded))
+
 
 def with_examples(marks: Marks, region: Region) -> Marks:
     """Let the box stand in for strokes that are missing: its centre for the lesion, its rim for the background."""

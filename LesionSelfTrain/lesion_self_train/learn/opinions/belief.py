@@ -65,6 +65,7 @@ class Belief:
         if region.boxed and np.any(region.walls):  # a box around the whole image says nothing of the lesion's place
             self._standing_odds += _CENTRE_WEIGHT * (_CENTRE_RADIUS - from_centre(region))
         self._usual = _like_known_background(contrast, outside, marks.background)
+        self._lots = np.random.default_rng(0).random(contrast.shape, np.float32)
         self._settle(self.first_odds, passes=0)
 
     def revise(self, intensity_odds: Floats, texture_odds: Floats) -> None:
@@ -77,7 +78,7 @@ class Belief:
     def opinion(self) -> NDArray[np.int64]:
         """Flat tentative labels. Background comes mostly from beside the lesion, where the classifier must decide."""
         beside = blurred(self.probability, _BESIDE / self._reach.steps)
-        offered = np.random.default_rng(0).random(beside.shape, np.float32) < (3 * beside + _FAR_SHARE) * self._usual
+        offered = self._lots < (3 * beside + _FAR_SHARE) * self._usual
         background = offered & (self.probability < 1 - _SETTLED)
         return np.where(self.probability > _SETTLED, 1, np.where(background, 0, NO_LABEL)).ravel()
 

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy import ndimage as ndi
 
-from ...clean.lesions import TOUCHING
-from ...grid import dimensions
+from ...grid import TOUCHING, dimensions
 from ...prepare.marks import Marks
 from ...prepare.region import Region
 from ...volume import Floats, Mask
