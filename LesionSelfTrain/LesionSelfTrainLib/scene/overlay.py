@@ -59,12 +59,19 @@ class Overlay:
     def _showOutline(self, node: slicer.vtkMRMLSegmentationNode, outline: Outline, inputs: Inputs) -> None:
         frame, strokes = inputs.images.frame, segmentsOf(inputs.strokes)
         node.SetAndObserveTransformNodeID(frame and frame.GetID())
-        node.GetSegmentation().RemoveAllSegments()
-        for label, mask in outline.masks.items():
-            if mask:
-                tissue = None if label == LESION else strokes[inputs.strokeIds[label]]
-                name, colour = (tissue.GetName(), tissue.GetColor()) if tissue else ("Preview", _PREVIEW_COLOUR)
-                writeSegment(node, addSegment(node, name, colour, str(label)), mask, frame)
+        masks = {label: mask for label, mask in outline.masks.items() if mask}
+        for key in segmentsOf(node).keys() - map(str, masks):
+            node.RemoveSegment(key)
+        for label, mask in masks.items():
+            tissue = None if label == LESION else strokes[inputs.strokeIds[label]]
+            name, colour = (tissue.GetName(), tissue.GetColor()) if tissue else ("Preview", _PREVIEW_COLOUR)
+            # A segment that stays spares every view from building its display anew.
+            if segment := segmentsOf(node).get(str(label)):
+                segment.SetName(name)
+                segment.SetColor(colour)
+            else:
+                addSegment(node, name, colour, str(label))
+            writeSegment(node, str(label), mask, frame)
         node.GetDisplayNode().SetOpacity2DFill(_FILL_OPACITY)
         if self.in3D and segmentsOf(node):
             node.CreateClosedSurfaceRepresentation()

@@ -47,6 +47,10 @@ def enlarged(image, interpolator):
     return Volume.of(sitk.Resample(image, SIZE, sitk.Transform(), interpolator, image.GetOrigin(), spacing.tolist()))
 
 
+def positions(volume, mask):
+    return volume.grid.world_points(np.argwhere(mask)) * (-1, -1, 1)
+
+
 def load_patient():
     phantom = breast_phantom(3)
     volume = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLScalarVolumeNode")
@@ -55,7 +59,7 @@ def load_patient():
     for label, key in panel.workspace.exam.prepareStrokes().items():
         writeSegment(panel.workspace.exam.strokes, key, Volume(strokes.array == label, strokes.grid), None)
     press("B")
-    centre = strokes.grid.world_points(np.argwhere(strokes.array == 1).mean(axis=0)) * (-1, -1, 1)
+    centre = positions(strokes, strokes.array == 1).mean(axis=0)
     look_at(centre)
     settle(panel)
     return panel, centre
@@ -63,6 +67,7 @@ def load_patient():
 
 def main():
     ensurePackages(evenInTests=True)
+    slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
     panel, centre = load_patient()
     ui, preview = panel.ui, panel.preview
 
@@ -70,9 +75,15 @@ def main():
         return timed(ui.segmentButton.click, lambda: preview.job is None)
 
     def stroke(number):
+        """A background stroke on the outline, at another side each time."""
         before = preview.outline
-        drag(np.add(centre, (-4, 20 + 2 * number, 0)), np.add(centre, (4, 20 + 2 * number, 0)))
-        return timed(lambda: None, lambda: preview.outline is not before)
+        points = positions(before.lesion(), before.lesion().array)
+        points = points[np.abs(points[:, 2] - centre[2]) < 0.5]
+        edge = points[(points[:, :2] @ [np.cos(number), np.sin(number)]).argmax()]
+        drag(edge, edge + (edge - centre) / 3)
+        times = timed(lambda: None, lambda: preview.outline is not before)
+        assert not np.array_equal(preview.outline.lesion().array, before.lesion().array)
+        return times
 
     def cancel(after):
         ui.segmentButton.click()
