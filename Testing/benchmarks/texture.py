@@ -7,6 +7,7 @@ python Testing/benchmarks/texture.py [IMAGE ...] [--pyradiomics PYTHON]
 import subprocess
 from argparse import ArgumentParser
 from functools import partial
+from multiprocessing import Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -72,8 +73,44 @@ def ours(array, **settings):
     return partial(lst.texture_features, sitk.GetImageFromArray(array), **{"threads": 1} | settings)
 
 
-def middle(array, slices):
+def middle(array, voxels):
+    """The middle slices, with about so many voxels in all."""
+    slices = max(1, voxels // array[0].size)
     return array[max(0, (len(array) - slices) // 2) :][:slices]
+
+
+def hold(array):
+    """Each process has the image before the clock starts."""
+    global held
+    held = ours(array)
+
+
+def run_held(_):
+    held()
+
+
+def against_itk(name, array):
+    cube = np.ascontiguousarray(middle(array, 16 * array[0].size)[:, ::2, ::2][:, :64, :64])
+    for window, part in (("5x5", middle(array, 1)), ("5x5", middle(array, 1_000_000)), ("5x5x5", cube)):
+        mine, theirs = best_seconds(ours(part, window_3d=part is cube), partial(itk_maps, part, part is cube))
+        report(f"{name}, {window}, {part.size:,} voxels", mine, "ITK", theirs)
+
+
+def on_two_cores(name, array):
+    """Two processes that each do all the work share no lock, so they show what the second core can give."""
+    with Pool(2, initializer=hold, initargs=[array]) as pool:
+        works = ours(array), ours(array, threads=2), partial(pool.map, run_held, [0, 1], 1)
+        one, threads, processes = best_seconds(*works, repeats=9)
+    report(f"{name}, 5x5, {array.size:,} voxels, two threads", threads, "one thread", one)
+    report(f"{name}, 5x5, {array.size:,} voxels, two processes", processes / 2, "one thread", one)
+
+
+def against_pyradiomics(name, array, python):
+    part = middle(array, 1)
+    with TemporaryDirectory() as folder:
+        sitk.WriteImage(sitk.GetImageFromArray(part), path := Path(folder, "slice.nrrd"))
+        printed = subprocess.check_output([python, "-W", "ignore", "-c", PYRADIOMICS, path])
+    report(f"{name}, 5x5, {part.size:,} voxels", *best_seconds(ours(part)), "pyradiomics", float(printed))
 
 
 def main():
@@ -89,21 +126,10 @@ def main():
     arrays["white noise"] = np.random.default_rng(0).random((16, 256, 256), np.float32)
     itk_maps(arrays["phantom"][:1, :8, :8], window_3d=False)  # ITK loads at first use
     for name, array in arrays.items():
-        for window, part in (
-            ("5x5", middle(array, 4)),
-            ("5x5x5", np.ascontiguousarray(middle(array, 16)[:, ::2, ::2][:, :64, :64])),
-        ):
-            cube = window == "5x5x5"
-            mine, theirs = best_seconds(ours(part, window_3d=cube), partial(itk_maps, part, cube), repeats=2)
-            report(f"{name}, {window}, {part.size:,} voxels", mine, "ITK", theirs)
-        two, one = best_seconds(ours(array, threads=2), ours(array))
-        report(f"{name}, 5x5, {array.size:,} voxels, two threads", two, "one thread", one)
+        against_itk(name, array)
+        on_two_cores(name, array)
         if arguments.pyradiomics:
-            part = middle(array, 1)
-            with TemporaryDirectory() as folder:
-                sitk.WriteImage(sitk.GetImageFromArray(part), path := Path(folder, "slice.nrrd"))
-                printed = subprocess.check_output([arguments.pyradiomics, "-W", "ignore", "-c", PYRADIOMICS, path])
-            report(f"{name}, 5x5, {part.size:,} voxels", *best_seconds(ours(part)), "pyradiomics", float(printed))
+            against_pyradiomics(name, array, arguments.pyradiomics)
 
 
 if __name__ == "__main__":

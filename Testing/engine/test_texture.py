@@ -133,7 +133,7 @@ def test_random_and_flat_windows(window, window_3d, seed, levels, spread):
 @pytest.mark.parametrize("levels", [8, 32])
 def test_an_image_of_several_tiles_with_every_number_of_levels_in_a_window(levels):
     random = np.random.default_rng(0)
-    values = (random.random((1, 300, 400)) * np.linspace(0, 1, 400)).astype(np.float32)
+    values = (random.random((1, 350, 400)) * np.linspace(0, 1, 400)).astype(np.float32)
     options = lst.Settings(levels=levels)
     tiles = Texture(values, TEXTURE_FEATURES, options).tiles()
     assert len(tiles) > 1
@@ -160,10 +160,10 @@ def test_a_voxel_without_neighbours_has_the_matrix_of_a_flat_window():
 
 
 def test_a_feature_is_the_same_alone_as_among_the_others():
-    values = np.random.default_rng(3).random((2, 12, 11), np.float32)
-    maps = Texture(values, TEXTURE_FEATURES, lst.Settings()).everywhere()
-    for name, expected in zip(TEXTURE_FEATURES, maps, strict=True):
-        np.testing.assert_array_equal(Texture(values, (name, name), lst.Settings()).everywhere(), [expected] * 2)
+    image = sitk.GetImageFromArray(np.random.default_rng(3).random((2, 12, 11)))
+    for name, expected in lst.texture_features(image).items():
+        for names in ([name], [name, name]):
+            np.testing.assert_array_equal(lst.texture_features(image, names)[name], expected)
 
 
 def test_missing_voxels_count_nowhere():
@@ -174,11 +174,11 @@ def test_missing_voxels_count_nowhere():
 
 
 def test_maps_are_named_shaped_like_the_image_and_the_same_on_any_number_of_threads():
-    image = sitk.GetImageFromArray(np.random.default_rng(2).integers(0, 4000, (300, 310), np.int16))
+    image = sitk.GetImageFromArray(np.random.default_rng(2).integers(0, 4000, (400, 410), np.int16))
     serial, parallel = (lst.texture_features(image, threads=threads) for threads in (1, 3))
     assert len(serial) == 39
     for name, values in serial.items():
-        assert (values.shape, values.dtype) == ((300, 310), np.float32)
+        assert (values.shape, values.dtype) == ((400, 410), np.float32)
         np.testing.assert_array_equal(values, parallel[name])
 
 

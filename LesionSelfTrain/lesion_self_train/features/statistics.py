@@ -43,13 +43,14 @@ def statistics(windows: Windows) -> Maps:
 def _moments(values: Floats, present: Floats, count: Floats) -> tuple[Floats, ...]:
     """The mean and the absolute deviation, then m₂ to m₄ in units of the latter, which keeps them within float32."""
     rows = values.reshape(-1, len(count))
+    ones = np.ones(len(rows), np.float32)  # a product with them is thrice as quick as `sum`
     values *= present
-    mean = rows.sum(axis=0) / count
+    mean = ones @ rows / count
     rows -= mean
     values *= present
     powers = np.abs(rows)
-    absolute = powers.sum(axis=0) / count
+    absolute = ones @ powers / count
     rows *= 1 / np.maximum(absolute, _TINY)
     np.square(rows, out=powers)
-    sums = powers.sum(axis=0), np.einsum("kn,kn->n", powers, rows), np.einsum("kn,kn->n", powers, powers)
+    sums = ones @ powers, np.einsum("kn,kn->n", powers, rows), np.einsum("kn,kn->n", powers, powers)
     return mean, absolute, *(each / count for each in sums)

@@ -36,7 +36,8 @@ def texture_features(
     """
     volume = Volume.of(image)
     values = volume.array.mean(axis=3, dtype=np.float32) if volume.array.ndim == 4 else volume.array
-    texture = Texture(values, tuple(names), Settings(**settings), robust_range(values))
+    names = tuple(dict.fromkeys(names))
+    texture = Texture(values, names, Settings(**settings), robust_range(values))
     with single_threaded_blas():
         maps = texture.everywhere(progress)
     flat = not isinstance(image, Volume) and image.GetDimension() == 2
@@ -45,7 +46,7 @@ def texture_features(
 
 @dataclass(frozen=True, eq=False)
 class Texture:
-    """The named features of one channel, whose grey levels divide `grey_range` evenly."""
+    """Features of one channel, each named once, whose grey levels divide `grey_range` evenly."""
 
     values: Floats
     names: tuple[str, ...]
@@ -81,9 +82,8 @@ class Texture:
         """Write one tile's features into `maps`. A missing voxel's are 0."""
         windows = Windows(self.values, box, self.extent, self.settings.levels, self.grey_range)
         for name, values in _maps(windows, set(self.names)):
-            for wanted, destination in zip(self.names, maps, strict=True):
-                if wanted == name:
-                    destination[:] = values
+            if name in self.names:
+                maps[self.names.index(name)] = values
         if windows.has_gaps:
             maps[:, ~np.isfinite(self.values[box])] = 0
 

@@ -20,7 +20,7 @@ def tiles(shape: Shape, voxels: int, flat: bool = False) -> list[Box]:
     if flat:
         sides[0] = max(1, int(room))
     counts = np.maximum(1, np.divide(shape, sides).round().astype(int))
-    if counts.prod() % 2 and prod(shape) > voxels / 4:  # an odd one out would leave a thread idle
+    if counts.prod() % 2 and prod(shape) > voxels / 2:  # an odd one out would leave a thread idle
         counts[np.argmax(shape / counts)] += 1
     cuts = [np.linspace(0, size, count + 1).astype(int) for size, count in zip(shape, counts, strict=True)]
     return list(product(*([slice(*span) for span in pairwise(cut.tolist())] for cut in cuts)))

@@ -19,7 +19,7 @@ def sample_of(values: Floats) -> Floats:
 
 def robust_range(values: Floats) -> tuple[float, float]:
     """The range without its outliers, or with them if nothing else varies."""
-    sample = sample_of(values)
+    sample = np.sort(sample_of(values))  # quicker than the search that `percentile` would make
     low, high = np.percentile(sample, [_TAIL_PERCENT, 100 - _TAIL_PERCENT]) if sample.size else (0, 0)
     if low == high and (finite := values[np.isfinite(values)]).size:
         low, high = finite.min(), finite.max()
