@@ -42,6 +42,20 @@ def test_a_preview_after_more_strokes_equals_a_cold_run(stage, workspace):
     assert set(map(tuple, shown(workspace))) == set(map(tuple, cold))
 
 
+def test_the_shown_segments_and_their_surfaces_follow_the_classes(stage, workspace):
+    workspace.preview.overlay.in3D = True
+    strokes, preview = workspace.exam.strokes, started(workspace).preview.overlay.segmentation
+    stage.paint(strokes, centre=NEIGHBOUR)
+    stage.fill(strokes, "Cyst", lambda points: strokes_at(points)[0])
+    workspace.wait()
+    assert_is_ball(preview, "3")
+    for key, centre in (("1", NEIGHBOUR), ("3", CENTRE)):
+        assert preview.GetClosedSurfaceInternalRepresentation(key).GetCenter() == pytest.approx(centre, abs=1)
+    strokes.RemoveSegment("Cyst")
+    workspace.wait()
+    assert list(preview.GetSegmentation().GetSegmentIDs()) == ["1"]
+
+
 def test_the_newest_strokes_win(stage, workspace):
     workspace.segment()
     finish_unseen()
@@ -111,6 +125,14 @@ def test_nothing_lands_once_the_volume_is_gone(stage, workspace, change):
     workspace.wait()
     assert (workspace.preview.active, workspace.preview.outline) == (False, None)
     assert stage.scene.GetFirstNodeByName("Lesion preview") is None
+
+
+def test_waiting_for_a_job_ends_with_it_or_with_its_time():
+    release = Event()
+    job = Job(lambda progress: release.wait())
+    assert not job.endsWithin(0.01)
+    release.set()
+    assert job.endsWithin(60)
 
 
 def test_new_voxels_drop_the_caches(stage, workspace):

@@ -17,6 +17,7 @@ from . import RESOURCES
 
 _IDLE_MS = 100
 _WORKER_SECONDS = 0.01
+_QUICK_SECONDS = 0.08
 
 
 def scopeTitles() -> dict[str, str]:
@@ -134,6 +135,9 @@ class Form(slicer.util.VTKObservationMixin):
             return None
         with self.muted():
             job = self.poll()
+            # Drawing a progress bar would hold up a quick job for longer than the job itself takes.
+            if job and job.endsWithin(_QUICK_SECONDS):
+                job = self.poll()
             if self.state() != self._shown:
                 try:
                     self.show()

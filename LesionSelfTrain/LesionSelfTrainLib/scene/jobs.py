@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from lesion_self_train import CancelledError, InputError
@@ -21,10 +22,14 @@ class Job(Generic[Outcome]):
 
     def __init__(self, work: Callable[[Progress], Outcome]) -> None:
         self.fraction, self.step = 0.0, "Starting"
-        self._cancelled = Event()
+        self._cancelled, self._start = Event(), monotonic()
         self.future = _worker.submit(work, self._report)
         _unfinished.add(self.future)
         self.future.add_done_callback(_unfinished.discard)
+
+    def endsWithin(self, seconds: float) -> bool:
+        """Wait for it, until that long after its start at most."""
+        return bool(wait([self.future], max(0, self._start + seconds - monotonic())).done)
 
     def cancel(self) -> None:
         self._cancelled.set()

@@ -3,7 +3,7 @@
 import numpy as np
 import slicer
 from patient import Patient
-from user import click, dice, drag, screenshot, settle, voxels
+from user import click, dice, drag, screenshot, settle, slow_worker, voxels
 
 
 def painted_in_editor():
@@ -72,7 +72,8 @@ def check_masking_and_cancel():
 
 def check_closing_the_scene_in_mid_run():
     _, _, options = painted_in_editor()
-    options.ui.segmentButton.click()
-    slicer.mrmlScene.Clear()
+    with slow_worker():
+        options.ui.segmentButton.click()
+        slicer.mrmlScene.Clear()
     settle(options)
     assert not options.preview.active

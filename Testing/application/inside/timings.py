@@ -21,7 +21,7 @@ from LesionSelfTrainLib.scene.segments import writeSegment
 from LesionSelfTrainLib.scene.volumes import writeVolume
 
 SIZE = (512, 512, 200)
-REPEATS = 5
+REPEATS = 7
 
 
 def timed(action, done):
@@ -40,6 +40,18 @@ def timed(action, done):
     timer.stop()
     timer.disconnect("timeout()", tick)
     return ticks[-1] - ticks[0], np.diff(ticks).max()
+
+
+def until_drawn(action, done):
+    """Like `timed`, but until the slice views have drawn the outcome."""
+    layout, start, frames = slicer.app.layoutManager(), time.perf_counter(), []
+    windows = [layout.sliceWidget(name).sliceView().renderWindow() for name in layout.sliceViewNames()]
+    tags = [window.AddObserver("EndEvent", lambda *event: frames.append(time.perf_counter())) for window in windows]
+    _, stall = timed(action, done)
+    pause()
+    for window, tag in zip(windows, tags, strict=True):
+        window.RemoveObserver(tag)
+    return frames[-1] - start, stall
 
 
 def enlarged(image, interpolator):
@@ -72,7 +84,7 @@ def main():
     ui, preview = panel.ui, panel.preview
 
     def segment():
-        return timed(ui.segmentButton.click, lambda: preview.job is None)
+        return until_drawn(ui.segmentButton.click, lambda: preview.job is None)
 
     def stroke(number):
         """A background stroke on the outline, at another side each time."""
@@ -81,7 +93,7 @@ def main():
         points = points[np.abs(points[:, 2] - centre[2]) < 0.5]
         edge = points[(points[:, :2] @ [np.cos(number), np.sin(number)]).argmax()]
         drag(edge, edge + (edge - centre) / 3)
-        times = timed(lambda: None, lambda: preview.outline is not before)
+        times = until_drawn(lambda: None, lambda: preview.outline is not before)
         assert not np.array_equal(preview.outline.lesion().array, before.lesion().array)
         return times
 
@@ -107,6 +119,9 @@ def main():
     print(f"| first / after one more stroke: {first_time / again_time:.1f}x (needed: 2x; goal: 5x)")
 
     ui.cancelButton.click()
+    pause()
+    drag(np.add(centre, (-4, 30, 0)), np.add(centre, (4, 30, 0)))
+    print(f"| one more stroke with no preview     {until_drawn(lambda: None, lambda: True)[0]:6.2f} s")
     marked = max(cancel(first_time * share) for share in (0.1, 0.4, 0.7))
     panel.workspace.options.change(scope="all")
     whole, stall = segment()

@@ -2,7 +2,9 @@
 
 import os
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import qt
@@ -32,6 +34,19 @@ def settle(form):
     pause(0.15)
     wait_until(lambda: not yieldToWorker(0) and form.ui.progressBar.isHidden())
     pause(0.03)
+
+
+@contextmanager
+def slow_worker():
+    """Jobs started meanwhile stay unfinished, however quick the machine."""
+    from LesionSelfTrainLib.scene.jobs import Job
+
+    release = Event()
+    Job(lambda progress: release.wait())
+    try:
+        yield
+    finally:
+        release.set()
 
 
 def open_panel():
