@@ -14,6 +14,7 @@ from slicer.ScriptedLoadableModule import (
 
 from LesionSelfTrainLib.gui.install import ensurePackages
 from LesionSelfTrainLib.gui.registration import registerEffect, registerSample
+from LesionSelfTrainLib.scene.leftovers import dropLeftoversOnOpening
 
 
 class LesionSelfTrain(ScriptedLoadableModule):
@@ -31,6 +32,7 @@ class LesionSelfTrain(ScriptedLoadableModule):
         parent.acknowledgementText = _("IMPST was published by Azmi, Norozi, Anbiaee, Salehi and Amirzadi.")
         slicer.app.connect("startupCompleted()", registerEffect)
         slicer.app.connect("startupCompleted()", registerSample)
+        slicer.app.connect("startupCompleted()", lambda: dropLeftoversOnOpening(slicer.mrmlScene))
 
 
 class LesionSelfTrainWidget(ScriptedLoadableModuleWidget):

@@ -5,6 +5,7 @@ import slicer
 from lesion_self_train.labels import LESION
 
 from .inputs import Inputs
+from .leftovers import PREVIEW_NAME, PROBABILITY_NAME
 from .nodes import inScene, nodesOf, remove
 from .outline import Outline
 from .segments import addSegment, segmentsOf, writeSegment
@@ -23,15 +24,12 @@ class Overlay:
         self._scene = scene
         self.segmentation: slicer.vtkMRMLSegmentationNode | None = None
         self.probability: slicer.vtkMRMLScalarVolumeNode | None = None
-        self._saveObserver: int | None = None
         self.in3D = self.withProbability = False
         self._foregrounds: dict[slicer.vtkMRMLSliceCompositeNode, tuple[str | None, float]] = {}
 
     def show(self, outline: Outline, inputs: Inputs) -> None:
-        if self._saveObserver is None:  # unsaved nodes would leave orphans in the saved subject hierarchy
-            self._saveObserver = self._scene.AddObserver(self._scene.StartSaveEvent, lambda *event: self.clear())
         if self.segmentation is None or not inScene(self.segmentation):
-            self.segmentation = self._temporary("vtkMRMLSegmentationNode", "Lesion preview")
+            self.segmentation = self._temporary("vtkMRMLSegmentationNode", PREVIEW_NAME)
         self._showOutline(self.segmentation, outline, inputs)
         if not (self.withProbability and inScene(self.probability)):
             self._clearProbability()
@@ -43,9 +41,7 @@ class Overlay:
     def clear(self) -> None:
         self._clearProbability()
         remove(self.segmentation)
-        if self._saveObserver is not None:
-            self._scene.RemoveObserver(self._saveObserver)
-        self.segmentation = self._saveObserver = None
+        self.segmentation = None
 
     def _clearProbability(self) -> None:
         """The views get back the foreground that they had."""
@@ -77,7 +73,7 @@ class Overlay:
             node.CreateClosedSurfaceRepresentation()
 
     def _newProbability(self) -> slicer.vtkMRMLScalarVolumeNode:
-        node = self._temporary("vtkMRMLScalarVolumeNode", "Lesion probability")
+        node = self._temporary("vtkMRMLScalarVolumeNode", PROBABILITY_NAME)
         display = node.GetDisplayNode()
         display.AutoWindowLevelOff()
         display.SetWindowLevelMinMax(0, 1)

@@ -21,6 +21,7 @@ from user import (
     press,
     screenshot,
     settle,
+    slow_worker,
     voxels,
 )
 
@@ -124,13 +125,16 @@ def check_the_outline_follows_strokes_undo_and_the_slider():
 def check_cancel_and_closing_in_mid_run():
     _, panel = painted_patient()
     nodes = slicer.mrmlScene.GetNumberOfNodes()
-    panel.ui.segmentButton.click()
-    assert panel.ui.progressBar.visible
-    assert "being computed" in panel.ui.acceptButton.toolTip
-    click(panel, "cancelButton")
+    with slow_worker():
+        panel.ui.segmentButton.click()
+        assert panel.ui.progressBar.visible
+        assert "being computed" in panel.ui.acceptButton.toolTip
+        panel.ui.cancelButton.click()
+    settle(panel)
     assert slicer.mrmlScene.GetNumberOfNodes() == nodes
-    panel.ui.segmentButton.click()
-    slicer.mrmlScene.Clear()
+    with slow_worker():
+        panel.ui.segmentButton.click()
+        slicer.mrmlScene.Clear()
     settle(panel)
     assert "no volume" in panel.ui.statusLabel.text
 
@@ -289,6 +293,27 @@ def check_a_saved_scene_comes_back_in_german():
         assert status == f"Preview: 1 lesion, {row['Volume (mL)']} mL."
     finally:
         qt.QLocale.setDefault(qt.QLocale.system())
+
+
+def check_a_saved_preview_leaves_nothing_in_the_data_tree():
+    _, panel = painted_patient()
+    click(panel, "segmentButton")
+    click(panel, "probabilityCheckBox")
+    click(panel, "show3DButton")
+    tree = slicer.mrmlScene.GetSubjectHierarchyNode  # a tree that outlived its scene would log warnings
+    tree().CreateFolderItem(tree().GetSceneItemID(), "Lesion preview")  # the user's own, which must stay
+    with tempfile.TemporaryDirectory() as folder:
+        assert slicer.util.saveScene(f"{folder}/scene.mrb")
+        click(panel, "probabilityCheckBox")
+        click(panel, "show3DButton")
+        for clear in (False, True):
+            slicer.mrmlScene.Clear()
+            slicer.util.loadScene(f"{folder}/scene.mrb", {"clear": clear})
+            settle(panel)
+            click(panel, "cancelButton")
+            tree().GetItemChildren(tree().GetSceneItemID(), items := [], True)
+            names = "Lesion preview", "Preview", "Lesion probability"
+            assert [tree().GetItemLevel(item) for item in items if tree().GetItemName(item) in names] == ["Folder"]
 
 
 def check_painting_on_a_warped_volume():
