@@ -15,6 +15,7 @@ from .texture import Texture
 from .tiles import grouped_by_tile
 
 _KEPT_VALUES = 2**26  # a larger table is computed anew for each pass
+_TILE_VALUES = 2**22  # Cancel waits until a tile is classified
 
 
 class TextureTable:
@@ -26,8 +27,8 @@ class TextureTable:
         self._region, self._names = region, tuple(names)
         self._channels = tuple(range(len(region.channels)) if channels is None else channels)
         self._textures = [Texture(region.channels[index], self._names, region.settings) for index in self._channels]
-        self._tiles = self._textures[0].tiles()
         self.columns = len(self._textures) * len(names)
+        self._tiles = self._textures[0].tiles(_TILE_VALUES // max(1, self.columns))
 
     def rows(self, voxels: Indices, progress: Progress = silent) -> Floats:
         """The rows of the voxels with these flat indices. Tiles that hold none of them are not computed."""

@@ -62,9 +62,10 @@ class Texture:
         width = self.settings.window
         return (width if self.settings.window_3d and len(self.values) > 1 else 1, width, width)
 
-    def tiles(self) -> list[Box]:
-        flat, voxels = self.extent[0] == 1, _TILE_CELLS // max(8, self.settings.levels) ** 2
-        return tiles(self.values.shape, voxels if flat else voxels // 2, flat)  # a cube's counts take two bytes
+    def tiles(self, most_voxels: int = _TILE_CELLS) -> list[Box]:
+        flat = self.extent[0] == 1
+        cells = max(8, self.settings.levels) ** 2 * (1 if flat else 2)  # a cube's counts take two bytes
+        return tiles(self.values.shape, min(most_voxels, _TILE_CELLS // cells), flat)
 
     def everywhere(self, progress: Progress = silent) -> Floats:
         """Maps indexed (feature, slice, row, column)."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pydicom
 
 from .itk import header_text, read_header, reading
 from .text import natural_order
@@ -49,6 +48,8 @@ def frames_of(path: Path) -> list[Frame]:
 
 def _enhanced(whole: Frame) -> list[Frame]:
     """SimpleITK takes a multi-frame file for one stack in file order, and loses its spacing if it is not."""
+    import pydicom  # a tenth of a cold start, and most inputs are not DICOM
+
     with reading(whole.path):
         dataset = pydicom.dcmread(whole.path, stop_before_pixels=True, force=True)
         shared = dataset.get("SharedFunctionalGroupsSequence", [])
