@@ -59,7 +59,7 @@ class Settings:
     smallest_lesion: float = _setting(
         3.0, "Smallest lesion", "Unmarked findings under this volume, in mm³, are dropped.", limits=(0.0, 1e6)
     )
-    threads: int = _setting(0, "Threads", "Threads to use; 0 takes one for each core.", limits=(0, 256))
+    threads: int = _setting(0, "Threads", "Threads to use, up to 8; 0 takes one for each core.", limits=(0, 256))
 
     def __post_init__(self) -> None:
         for setting in fields(self):

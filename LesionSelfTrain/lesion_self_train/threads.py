@@ -14,6 +14,8 @@ from .progress import Progress
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+_MOST_THREADS = 8  # each holds a tile in memory, and they all share Python's lock
+
 _native_pools = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
 _cores = cache(cpu_count)
 
@@ -29,7 +31,7 @@ def for_each(
     work: Callable[[Item], Outcome], items: Sequence[Item], threads: int, progress: Progress, step: str
 ) -> list[Outcome]:
     """`work(item)` for each item, on `threads` threads (0: one a core). Cancelling drops the waiting items."""
-    workers, outcomes = min(threads or _cores(), len(items)), []
+    workers, outcomes = min(threads or _cores(), _MOST_THREADS, len(items)), []
     pool = ThreadPoolExecutor(workers) if workers > 1 else None
     try:
         for outcome in pool.map(work, items) if pool else map(work, items):
