@@ -16,7 +16,7 @@ from ..scene.preview import Preview
 from . import RESOURCES
 
 _IDLE_MS = 100
-_WORKER_SECONDS = 0.01
+_WORKER_SECONDS = 0.03  # between turns of the event loop, during which the worker cannot run Python
 _QUICK_SECONDS = 0.08
 
 
