@@ -153,10 +153,19 @@ def test_flat_patches_of_each_level_beside_edges_and_gaps(window_3d):
 def test_a_voxel_without_neighbours_has_the_matrix_of_a_flat_window():
     flat = np.full((1, 9, 9), 0.7, np.float32)
     alone = np.full_like(flat, np.nan)
-    alone[0, 4, 4] = 0.7
+    alone[0, 4, 4], alone[0, 0, :2] = 0.7, (0, 1)
     expected, found = (Texture(values, COOCCURRENCE, lst.Settings()).everywhere() for values in (flat, alone))
     np.testing.assert_allclose(found[:, 0, 4, 4], expected[:, 0, 4, 4], atol=1e-6)
-    assert np.count_nonzero(found.any(axis=0)) == 1
+    assert not found[:, np.isnan(alone)].any()
+
+
+def test_maximal_correlation_of_sparse_matrices_whose_pivots_can_be_zero():
+    lines = np.random.default_rng(4).integers(0, 15, (1500, 1, 7))
+    lines[0] = 7, 9, 8, 7, 7, 4, 12
+    values, options = ((lines + 0.5) / 15).astype(np.float32), lst.Settings(window=7, levels=15)
+    name = "maximal_correlation_coefficient"
+    expected = [by_brute_force(values, (line, 0, 3), options)[name] for line in range(len(lines))]
+    np.testing.assert_allclose(Texture(values, (name,), options).everywhere()[0, :, 0, 3], expected, atol=2e-5)
 
 
 def test_a_feature_is_the_same_alone_as_among_the_others():

@@ -75,21 +75,21 @@ def _reflected(matrices: Floats, vectors: Floats) -> Floats:
 def _spectral_radius(diagonal: Sequence[Floats], couplings: Sequence[Floats]) -> Floats:
     """Of tridiagonal matrices T, whose later rows exist for the first windows only; `couplings` are squared.
 
-    The eigenvalues of T lie below x if all the pivots of x - T are positive. T and -T are searched side by side.
+    The eigenvalues of T lie below x if all the pivots of T - x are negative. T and -T are searched side by side.
     """
     first, *others = (np.stack([row, -row], axis=1).ravel() for row in diagonal)
     largest = np.full_like(first, 0.5)
-    pivots, least = np.empty((2, len(first)), np.float32)
+    pivots, greatest = np.empty((2, len(first)), np.float32)
     rows = [
-        (row, coupling.repeat(2), largest[: len(row)], pivots[: len(row)], least[: len(row)])
+        (row, coupling.repeat(2), largest[: len(row)], pivots[: len(row)], greatest[: len(row)])
         for row, coupling in zip(others, couplings, strict=True)
     ]
-    with np.errstate(all="ignore"):  # a pivot of 0 has settled the matter, whatever follows from it
+    with np.errstate(all="ignore"):  # a pivot of 0 has a plus sign, and settles the matter whatever follows from it
         for halving in range(_HALVINGS):
-            least[:] = np.subtract(largest, first, out=pivots)
-            for row, coupling, x, pivot, lower in rows:
-                np.divide(coupling, pivot, out=pivot)
-                pivot += row
-                np.fmin(lower, np.subtract(x, pivot, out=pivot), out=lower)
-            largest -= np.copysign(0.25 / 2**halving, least, out=least)
+            greatest[:] = np.subtract(first, largest, out=pivots)
+            for row, coupling, x, pivot, upper in rows:
+                np.subtract(row, np.divide(coupling, pivot, out=pivot), out=pivot)
+                pivot -= x
+                np.fmax(upper, pivot, out=upper)
+            largest += np.copysign(0.25 / 2**halving, greatest, out=greatest)
     return np.maximum(largest[::2], largest[1::2])

@@ -48,5 +48,6 @@ def _diagonals(windows: Windows, differences: int) -> list[Counts]:
 
 def _gathered(diagonals: list[Counts], group: Group) -> PairCounts:
     counts = np.concatenate([diagonals[k].take(group.cells[: group.span - k]) for k in range(group.span)])
-    counts[0] |= counts.max(axis=0) == 0  # a voxel without neighbours counts as a flat window
-    return PairCounts(group.span, group.lowest, counts)
+    unpaired = counts.max(axis=0) == 0  # a voxel without neighbours counts as a flat window
+    counts[0] |= unpaired
+    return PairCounts(group.span, np.where(unpaired, group.own_lowest, group.lowest), counts)

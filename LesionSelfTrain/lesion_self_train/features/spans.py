@@ -24,6 +24,7 @@ class Group:
 
     span: int
     lowest: Levels
+    own_lowest: Levels  # higher than `lowest` where the span would otherwise run past the top level
     cells: Indices  # (level from the lowest, window): where each lies in counts with a plane for each level
 
 
@@ -57,9 +58,10 @@ class Spans:
             yield name, listed.take(self._places).reshape(self.windows.shape)
 
     def _group(self, span: int, voxels: Indices) -> Group:
-        lowest, size = self._lowest.take(voxels).clip(max=self.windows.levels - span), self.windows.size
+        own_lowest, size = self._lowest.take(voxels), self.windows.size
+        lowest = own_lowest.clip(max=self.windows.levels - span)
         first = lowest * np.intp(size) + self._corners.take(voxels)
-        return Group(span, lowest, first + size * np.arange(span)[:, np.newaxis])
+        return Group(span, lowest, own_lowest, first + size * np.arange(span)[:, np.newaxis])
 
 
 def _by_span(spans: NDArray[np.uint8], widest: int) -> list[tuple[int, Indices]]:
