@@ -13,8 +13,7 @@ from slicer.ScriptedLoadableModule import (
 )
 
 from LesionSelfTrainLib.gui.install import ensurePackages
-from LesionSelfTrainLib.gui.registration import registerEffect, registerSample
-from LesionSelfTrainLib.scene.leftovers import dropLeftoversOnOpening
+from LesionSelfTrainLib.gui.registration import registerCleanUp, registerEffect, registerSample
 
 
 class LesionSelfTrain(ScriptedLoadableModule):
@@ -32,7 +31,7 @@ class LesionSelfTrain(ScriptedLoadableModule):
         parent.acknowledgementText = _("IMPST was published by Azmi, Norozi, Anbiaee, Salehi and Amirzadi.")
         slicer.app.connect("startupCompleted()", registerEffect)
         slicer.app.connect("startupCompleted()", registerSample)
-        slicer.app.connect("startupCompleted()", lambda: dropLeftoversOnOpening(slicer.mrmlScene))
+        slicer.app.connect("startupCompleted()", registerCleanUp)
 
 
 class LesionSelfTrainWidget(ScriptedLoadableModuleWidget):

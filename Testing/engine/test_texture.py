@@ -138,7 +138,7 @@ def test_an_image_of_several_tiles_with_every_number_of_levels_in_a_window(level
     tiles = Texture(values, TEXTURE_FEATURES, options).tiles()
     assert len(tiles) > 1
     corners = [corner for tile in tiles for corner in product(*({span.start, span.stop - 1} for span in tile))]
-    assert_matches_brute_force(values, options, [*corners, *random.integers(values.shape, size=(150, 3))])
+    assert_matches_brute_force(values, options, [*corners, *random.integers(values.shape, size=(300, 3))])
 
 
 @pytest.mark.parametrize("window_3d", [False, True])

@@ -1,4 +1,4 @@
-"""Enter the effect and the sample in Slicer's lists."""
+"""What Slicer is given at its start: the effect, the sample, and a clean-up for opened scenes."""
 
 from pathlib import Path
 
@@ -32,6 +32,17 @@ def registerSample() -> None:
         thumbnailFileName=str(RESOURCES / "Icons" / "BreastPhantom.png"),
         customDownloader=_showSample,
     )
+
+
+def registerCleanUp() -> None:
+    # An import may be part of a longer batch, and its items appear only when that ends.
+    slicer.mrmlScene.AddObserver(slicer.mrmlScene.EndBatchProcessEvent, _cleanUp)
+
+
+def _cleanUp(scene: slicer.vtkMRMLScene, event: object) -> None:
+    from ..scene.leftovers import dropLeftovers
+
+    dropLeftovers(scene)
 
 
 def _showSample(source: object) -> None:

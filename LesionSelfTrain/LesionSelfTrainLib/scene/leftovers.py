@@ -6,12 +6,7 @@ import vtk
 PREVIEW_NAME, PROBABILITY_NAME = "Lesion preview", "Lesion probability"
 
 
-def dropLeftoversOnOpening(scene: slicer.vtkMRMLScene) -> None:
-    # An import may be part of a longer batch, and its items appear only when that ends.
-    scene.AddObserver(scene.EndBatchProcessEvent, lambda *event: _dropLeftovers(scene))
-
-
-def _dropLeftovers(scene: slicer.vtkMRMLScene) -> None:
+def dropLeftovers(scene: slicer.vtkMRMLScene) -> None:
     hierarchy, items = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy(scene), vtk.vtkIdList()
     if hierarchy is None:
         return
