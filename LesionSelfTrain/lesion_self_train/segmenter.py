@@ -150,6 +150,7 @@ class Segmenter:
                 part = estimate(region, marks)
                 if box == bounds:
                     break
+                # Holes do not change how near the lesion comes to a wall.
                 lesion = cleaned(part.probability > 0.5, marks, region.grid, replace(self.settings, fill_holes=False))
                 grown = intersection(surroundings.grown(box, region, marks, lesion), bounds)
                 if grown == box:

@@ -11,7 +11,7 @@ from ..volume import Floats
 from .maximal_correlation import maximal_correlation
 from .pair_counts import PairCounts, level_pairs, pair_counts
 from .spans import Spans
-from .windows import Maps, one_hot
+from .windows import Levels, Maps, one_hot
 
 Doubles = NDArray[np.float64]
 
@@ -88,7 +88,7 @@ def _weights(span: int, levels: int) -> _Weights:
     )
 
 
-def _sum_features(moments: Doubles, lowest: NDArray[np.uint8]) -> dict[str, Floats]:
+def _sum_features(moments: Doubles, lowest: Levels) -> dict[str, Floats]:
     """The mean and the second to fourth central moments of i + j, from the raw ones of levels above the lowest."""
     mean, second, third, fourth = moments
     square = np.square(mean)

@@ -17,7 +17,7 @@ _HALVINGS = 16  # to within 8e-6
 
 
 def maximal_correlation(groups: Sequence[PairCounts]) -> Floats:
-    """For each window of the groups, which come with the widest first. A flat window gives 1."""
+    """For each window of the groups, which come with the widest first. A flat window's value means nothing."""
     widest = max(3, groups[0].span)
     remaining = np.empty((widest - 1, widest - 1, 0), np.float32)
     diagonal, couplings = [], []

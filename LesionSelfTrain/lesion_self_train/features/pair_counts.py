@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..volume import Indices
 from .spans import Group, Spans
-from .windows import Counts, Windows, one_hot
+from .windows import Counts, Levels, Windows, one_hot
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +16,7 @@ class PairCounts:
     """Windows that span `span` levels from their `lowest`, with counts indexed (place in `level_pairs`, window)."""
 
     span: int
-    lowest: NDArray[np.uint8]
+    lowest: Levels
     counts: Counts
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from math import prod
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..volume import Floats, Indices
 from .windows import Levels, Maps, Windows
@@ -64,7 +63,7 @@ class Spans:
         return Group(span, lowest, own_lowest, first + size * np.arange(span)[:, np.newaxis])
 
 
-def _by_span(spans: NDArray[np.uint8], widest: int) -> list[tuple[int, Indices]]:
+def _by_span(spans: Levels, widest: int) -> list[tuple[int, Indices]]:
     """The voxels of each span, but for a few that are quicker to take along with a wider one."""
     groups: list[tuple[int, Indices]] = []
     for span in range(widest, 0, -1):

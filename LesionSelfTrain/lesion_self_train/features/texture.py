@@ -36,8 +36,7 @@ def texture_features(
     """
     volume = Volume.of(image)
     values = volume.array.mean(axis=3, dtype=np.float32) if volume.array.ndim == 4 else volume.array
-    names = tuple(dict.fromkeys(names))
-    texture = Texture(values, names, Settings(**settings), robust_range(values))
+    texture = Texture(values, tuple(names), Settings(**settings), robust_range(values))
     with single_threaded_blas():
         maps = texture.everywhere(progress)
     flat = not isinstance(image, Volume) and image.GetDimension() == 2
@@ -46,7 +45,7 @@ def texture_features(
 
 @dataclass(frozen=True, eq=False)
 class Texture:
-    """Features of one channel, each named once, whose grey levels divide `grey_range` evenly."""
+    """The named features of one channel, whose grey levels divide `grey_range` evenly."""
 
     values: Floats
     names: tuple[str, ...]
@@ -83,8 +82,9 @@ class Texture:
         """Write one tile's features into `maps`. A missing voxel's are 0."""
         windows = Windows(self.values, box, self.extent, self.settings.levels, self.grey_range)
         for name, values in _maps(windows, set(self.names)):
-            if name in self.names:
-                maps[self.names.index(name)] = values
+            for row, wanted in enumerate(self.names):
+                if wanted == name:
+                    maps[row] = values
         if windows.has_gaps:
             maps[:, ~np.isfinite(self.values[box])] = 0
 
