@@ -9,51 +9,9 @@ from scipy import ndimage as ndi
 
 import lesion_self_train as lst
 from lesion_self_train import limits
-from lesion_self_train.methods import impst
-from lesion_self_train.methods.table import METHODS
 from lesion_self_train.phantom import breast_phantom
 
-SHAPE = (48, 56, 64)
-CENTRE = (24, 28, 32)
-
-
-def ball(centre=CENTRE, radius=10, shape=SHAPE):
-    offsets = np.moveaxis(np.indices(shape), 0, -1) - centre
-    return np.square(offsets / radius).sum(axis=-1) <= 1
-
-
-def scan(values, noise=0.08, seed=0):
-    blurred = ndi.gaussian_filter(np.asarray(values, np.float32), 0.6)
-    return (100 * (blurred + np.random.default_rng(seed).normal(0, noise, blurred.shape))).astype(np.float32)
-
-
-def strokes(centre=CENTRE, radius=10, axis=0, shape=SHAPE):
-    """A dab in the lesion and a ring around it, on one slice."""
-    painted = ball(centre, radius / 3, shape) + 2 * (
-        ball(centre, 1.7 * radius, shape) & ~ball(centre, 1.5 * radius, shape)
-    )
-    return (painted * (np.indices(shape)[axis] == centre[axis])).astype(np.uint8)
-
-
-def image(array, **options):
-    return (
-        None
-        if array is None
-        else sitk.GetImageFromArray(array.view(np.uint8) if array.dtype == bool else array, **options)
-    )
-
-
-def found(values, seeds, roi=None, **options):
-    images = [image(array) for array in values] if isinstance(values, list) else image(values)
-    return sitk.GetArrayFromImage(lst.segment(images, image(seeds), image(roi), **options).mask) > 0
-
-
-def dice(first, second):
-    return 2 * (first & second).sum() / (first.sum() + second.sum())
-
-
-def box(margin=16):
-    return (np.abs(np.moveaxis(np.indices(SHAPE), 0, -1) - CENTRE) <= margin).all(axis=-1)
+from .shapes import SHAPE, ball, box, dice, found, image, scan, strokes
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -203,41 +161,6 @@ def test_all_like_them_finds_unmarked_lesions_but_not_the_skull(sign):
     assert ndi.label(mask)[1] == 4
     assert dice(mask, lesions) > 0.8
     assert ndi.label(found(values, seeds))[1] == 1
-
-
-def test_a_preview_equals_a_cold_run_on_any_number_of_threads(phantom):
-    segmenter = lst.Segmenter(phantom.images, settings=lst.Settings(threads=4))
-    segmenter.segment(phantom.strokes * (phantom.strokes == 1))
-    warm, cold = segmenter.segment(phantom.strokes), lst.segment(phantom.images, phantom.strokes, threads=1)
-    np.testing.assert_array_equal(warm.region_probability.array, cold.region_probability.array)
-
-
-def test_a_stroke_on_one_lesion_works_out_only_that_one_again():
-    shape, centres = (40, 160, 160), [(8, 20, 20), (30, 140, 135)]
-    values = image(scan(sum(ball(centre, 4, shape) for centre in centres)))
-    seeds = sum(strokes(centre, 4, shape=shape) for centre in centres)
-    segmenter, regions = lst.Segmenter(values), []
-
-    def counting(region, marks, progress):
-        regions.append(region)
-        return impst.estimate(region, marks, progress)
-
-    before = segmenter.segment(image(seeds), estimator=counting)
-    assert len(regions) == 2
-    seeds[30, 140, 138] = 2
-    after = segmenter.segment(image(seeds), estimator=counting)
-    assert len(regions) == 3
-    assert after.region_mask.array.sum() < before.region_mask.array.sum()
-    cold = lst.segment(values, image(seeds))
-    np.testing.assert_array_equal(after.region_probability.array, cold.region_probability.array)
-
-
-def test_a_kept_segmenter_follows_finished_segments_and_the_estimator():
-    values, seeds, finished = image(scan(ball())), image(strokes()), image(ball((24, 28, 41), 3))
-    segmenter = lst.Segmenter(values, image(box()))
-    for change in ({}, {"excluded": finished}, {"excluded": finished, "estimator": METHODS["knn"].load()}):
-        warm, cold = (each.segment(seeds, **change) for each in (segmenter, lst.Segmenter(values, image(box()))))
-        np.testing.assert_array_equal(warm.region_probability.array, cold.region_probability.array)
 
 
 @settings(max_examples=8)

@@ -1,7 +1,5 @@
 """The stages that stand in for scikit-learn's predictions agree with them, and the others with their formulas."""
 
-from threading import Event, get_ident
-
 import numpy as np
 import pytest
 from scipy.special import logit
@@ -17,9 +15,7 @@ from lesion_self_train.learn.forest import forest_of
 from lesion_self_train.learn.fuzzy import connectedness, fuzzy_centres, memberships
 from lesion_self_train.learn.network import NetworkClassifier, NetworkRegression
 from lesion_self_train.learn.samples import Samples
-from lesion_self_train.progress import silent
 from lesion_self_train.select.columns import by_correlation, by_tree
-from lesion_self_train.threads import for_each
 
 
 @pytest.fixture(scope="module")
@@ -85,11 +81,3 @@ def test_a_path_is_as_strong_as_its_weakest_voxel():
 def test_each_gabor_band_answers_to_its_own_stripes(band, frequency):
     stripes = np.broadcast_to(np.sin(2 * np.pi * frequency * np.arange(60, dtype=np.float32)), (1, 60, 60))
     assert gabor_energies(stripes)[:, 0, 30, 30].argmax() == band
-
-
-def test_many_cores_do_not_each_hold_a_tile():
-    def worker(item):
-        Event().wait(0.01)  # so that no thread is free for the next item
-        return get_ident()
-
-    assert 1 < len(set(for_each(worker, range(64), 64, silent, ""))) <= 8
