@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .evaluate.measures import score as score
     from .evaluate.study import compare as compare
     from .features.texture import texture_features as texture_features
-    from .learn.impst import ImpstClassifier as ImpstClassifier
+    from .impst.self_training import ImpstClassifier as ImpstClassifier
     from .models.case import Case as Case
     from .models.model import Model as Model
     from .models.model import load_model as load_model
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "CancelledError": "errors",
     "Case": "models.case",
-    "ImpstClassifier": "learn.impst",
+    "ImpstClassifier": "impst.self_training",
     "InputError": "errors",
     "Model": "models.model",
     "Result": "result",

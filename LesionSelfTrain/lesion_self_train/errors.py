@@ -5,7 +5,7 @@ class InputError(ValueError):
     """Input that cannot be used. The message is one sentence with the cause and the cure."""
 
 
-class FlatRegionError(InputError):
+class FlatCropError(InputError):
     """Nothing varies in the part of the image that was asked for."""
 
 

@@ -1,12 +1,12 @@
 """A cache of one value."""
 
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 Value = TypeVar("Value")
 
 
-class Kept(Generic[Value]):
+class Kept[Value]:
     """The last value made, for as long as its key stays the same."""
 
     def __init__(self) -> None:

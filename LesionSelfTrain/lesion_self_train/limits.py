@@ -5,13 +5,13 @@ from .errors import InputError
 MOST_IMAGE_VALUES = 2**31
 """Voxels times components or phases, in one image."""
 
-MOST_REGION_VALUES = 2**29
+MOST_CROP_VALUES = 2**29
 """Voxels times channels, in the part of the images that is worked on at once."""
 
 
-def check_region_size(voxels: int, channels: int) -> None:
-    if voxels * channels > MOST_REGION_VALUES:
+def check_crop_size(voxels: int, channels: int) -> None:
+    if voxels * channels > MOST_CROP_VALUES:
         raise InputError(
-            f"The region holds {voxels * channels:,} values and the limit is {MOST_REGION_VALUES:,}; "
+            f"The region holds {voxels * channels:,} values and the limit is {MOST_CROP_VALUES:,}; "
             "place a smaller box or use fewer channels."
         )

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from .errors import InputError
-from .methods.table import METHODS
+from .methods import METHODS
 
 PREPARATION = ("denoise", "correct_bias", "normalise")
 FEATURE_SETTINGS = (*PREPARATION, "window", "levels", "window_3d")

@@ -27,7 +27,7 @@ def single_threaded_blas() -> Iterator[None]:
         yield
 
 
-def for_each(
+def for_each[Item, Outcome](
     work: Callable[[Item], Outcome], items: Sequence[Item], threads: int, progress: Progress, step: str
 ) -> list[Outcome]:
     """`work(item)` for each item, on `threads` threads (0: one a core). Cancelling drops the waiting items."""

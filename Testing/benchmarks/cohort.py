@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import psutil
 import SimpleITK as sitk
 
-from lesion_self_train.grid import bounding_box
+from lesion_self_train.image.grid import bounding_box
 from lesion_self_train.phantom import breast_phantom
 
 COUNTS = (10, 100, 1000)  # starting takes longer than ten small cases do, so the third shows the trend

@@ -17,7 +17,7 @@ from lesion_self_train.files.cohort import list_cases
 def dice_of(case: lst.Case, teacher: lst.Case, pool: list[lst.Case]) -> list[float]:
     models = [lst.train(teacher, pool, method=method) for method in ("impst-paper", "impst")]
     results = [lst.segment(case.images, roi=case.roi), *(each.apply(case.images, case.roi) for each in models)]
-    return [lst.score(result.region_mask, case.truth, roi=case.roi).dice for result in results]
+    return [lst.score(result.crop_mask, case.truth, roi=case.roi).dice for result in results]
 
 
 def main(folders: list[str]) -> None:

@@ -24,9 +24,9 @@ from vtkmodules.vtkCommonDataModel import vtkImageData
 
 import lesion_self_train as lst
 from lesion_self_train.files.cohort import list_cases
-from lesion_self_train.grid import bounding_box
+from lesion_self_train.image.grid import bounding_box
+from lesion_self_train.image.inputs import channels_of
 from lesion_self_train.phantom import breast_phantom
-from lesion_self_train.prepare.inputs import channels_of
 
 
 def in_box(case):
@@ -83,7 +83,7 @@ def first_and_next(case, scope):
     """The seconds of a new Segmenter's run, and of its run after one more stroke."""
     segmenter = lst.Segmenter(case.images, case.roi, lst.Settings(scope=scope))
     more = corrected(case.seeds, lst.segment(case.images, case.seeds, case.roi, scope=scope))
-    runs = (lambda seeds=seeds: segmenter.segment(seeds).region_mask for seeds in (case.seeds, more))
+    runs = (lambda seeds=seeds: segmenter.segment(seeds).crop_mask for seeds in (case.seeds, more))
     return best_seconds(*runs, repeats=1)
 
 

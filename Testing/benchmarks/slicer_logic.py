@@ -13,9 +13,9 @@ import slicer
 sys.path.insert(0, str(Path(__file__).parents[2] / "LesionSelfTrain"))
 
 import lesion_self_train as lst
-from lesion_self_train.labels import BACKGROUND, LESION
+from lesion_self_train.image.labels import BACKGROUND, LESION
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import breast_phantom
-from lesion_self_train.volume import Volume
 from LesionSelfTrainLib.scene.scripting import segment
 from LesionSelfTrainLib.scene.segments import addSegment, newSegmentation, writeSegment
 from LesionSelfTrainLib.scene.volumes import writeVolume
@@ -52,11 +52,11 @@ def seconds(work):
 def main():
     phantom, scene = breast_phantom(3), slicer.vtkMRMLScene()
     large, strokes = padded(Volume.of(phantom.images[0]), LARGE), Volume.of(phantom.strokes).trimmed()
-    region = large.grid.box_around(lst.segment(large, strokes).region_grid)
+    region = large.grid.box_around(lst.segment(large, strokes).crop_grid)
     crop = large.cropped(region)
     in_crop, in_large = nodes_of(scene, crop, strokes), nodes_of(scene, large, strokes)
     works = {
-        "the engine alone, on the crop": lambda: lst.segment(crop, strokes).region_mask,
+        "the engine alone, on the crop": lambda: lst.segment(crop, strokes).crop_mask,
         "the logic, on the crop": lambda: segment(*in_crop),
         "the logic, on 512x512x400": lambda: segment(*in_large),
     }

@@ -17,8 +17,8 @@ import SimpleITK as sitk
 from timing import best_seconds, report
 
 import lesion_self_train as lst
+from lesion_self_train.image.intensity import robust_range
 from lesion_self_train.phantom import breast_phantom
-from lesion_self_train.prepare.intensity import robust_range
 
 LEVELS, WINDOW = 8, 5
 

@@ -13,8 +13,8 @@ from lesion_self_train.errors import InputError
 from lesion_self_train.files.images import read_images
 from lesion_self_train.files.masks import read_mask
 from lesion_self_train.files.strokes import read_strokes
-from lesion_self_train.prepare.resample import labels_on
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.resample import labels_on
+from lesion_self_train.image.volume import Volume
 
 TO_RAS = np.array([-1, -1, 1])
 

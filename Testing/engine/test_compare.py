@@ -9,8 +9,8 @@ from scipy.stats import wilcoxon
 import lesion_self_train as lst
 from lesion_self_train.evaluate import plans
 from lesion_self_train.evaluate.records import Record, Study
-from lesion_self_train.prepare.resample import labels_on
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.resample import labels_on
+from lesion_self_train.image.volume import Volume
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import numpy as np
 
 import lesion_self_train as lst
-from lesion_self_train.methods import impst
-from lesion_self_train.methods.table import METHODS
+from lesion_self_train.impst import pipeline as impst
+from lesion_self_train.methods import METHODS
 
 from .shapes import ball, box, image, scan, strokes
 
@@ -13,7 +13,7 @@ def test_a_preview_equals_a_cold_run_on_any_number_of_threads(phantom):
     segmenter = lst.Segmenter(phantom.images, settings=lst.Settings(threads=4))
     segmenter.segment(phantom.strokes * (phantom.strokes == 1))
     warm, cold = segmenter.segment(phantom.strokes), lst.segment(phantom.images, phantom.strokes, threads=1)
-    np.testing.assert_array_equal(warm.region_probability.array, cold.region_probability.array)
+    np.testing.assert_array_equal(warm.crop_probability.array, cold.crop_probability.array)
 
 
 def test_a_stroke_on_one_lesion_works_out_only_that_one_again():
@@ -31,9 +31,9 @@ def test_a_stroke_on_one_lesion_works_out_only_that_one_again():
     seeds[30, 140, 138] = 2
     after = segmenter.segment(image(seeds), estimator=counting)
     assert len(regions) == 3
-    assert after.region_mask.array.sum() < before.region_mask.array.sum()
+    assert after.crop_mask.array.sum() < before.crop_mask.array.sum()
     cold = lst.segment(values, image(seeds))
-    np.testing.assert_array_equal(after.region_probability.array, cold.region_probability.array)
+    np.testing.assert_array_equal(after.crop_probability.array, cold.crop_probability.array)
 
 
 def test_a_kept_segmenter_follows_finished_segments_and_the_estimator():
@@ -41,4 +41,4 @@ def test_a_kept_segmenter_follows_finished_segments_and_the_estimator():
     segmenter = lst.Segmenter(values, image(box()))
     for change in ({}, {"excluded": finished}, {"excluded": finished, "estimator": METHODS["knn"].load()}):
         warm, cold = (each.segment(seeds, **change) for each in (segmenter, lst.Segmenter(values, image(box()))))
-        np.testing.assert_array_equal(warm.region_probability.array, cold.region_probability.array)
+        np.testing.assert_array_equal(warm.crop_probability.array, cold.crop_probability.array)

@@ -7,7 +7,7 @@ import pytest
 import SimpleITK as sitk
 
 import lesion_self_train as lst
-from lesion_self_train.methods.table import METHODS, Needs, methods_named
+from lesion_self_train.methods import METHODS, Needs, methods_named
 
 COMPARED = [name for name in METHODS if name != "impst"]
 TAUGHT = [name for name, method in METHODS.items() if method.needs is Needs.CASES]
@@ -134,7 +134,7 @@ def test_the_contour_grows_from_the_dark_core_to_the_paler_rim(make, dice):
 def test_a_large_region_is_worked_on_coarsely_and_comes_back_in_place(make, dice, method):
     case = make.case(zoom=12)
     result = run(method, case)
-    assert result.region_mask.array.size > 500_000
+    assert result.crop_mask.array.size > 500_000
     assert dice(result, case) > 0.97
 
 

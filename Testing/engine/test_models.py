@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lesion_self_train as lst
-from lesion_self_train.methods.table import METHODS
+from lesion_self_train.methods import METHODS
 from lesion_self_train.models.file import MOST_BYTES
 
 # Written out, because every later release must open it: lesion where the window's mean is high.

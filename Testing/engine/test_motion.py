@@ -3,9 +3,9 @@ import pytest
 import SimpleITK as sitk
 
 from lesion_self_train import InputError
+from lesion_self_train.image.motion import aligned
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import breast_phantom
-from lesion_self_train.prepare.motion import aligned
-from lesion_self_train.volume import Volume
 
 
 @pytest.mark.parametrize("movement", [(0, 0, 0, 0, 0, 0), (0.02, 0, 0.03, 3, -2, 2.5)])

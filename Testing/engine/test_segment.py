@@ -230,13 +230,13 @@ def test_any_input_gives_a_result_or_a_clear_refusal(shape, seed, painted, greys
 def test_each_setting_takes_effect_and_still_finds_the_lesion(options):
     values, seeds = image(scan(1 + ball())), image(strokes())
     usual, changed = lst.segment(values, seeds), lst.segment(values, seeds, **options)
-    assert not np.array_equal(usual.region_probability.array, changed.region_probability.array)
+    assert not np.array_equal(usual.crop_probability.array, changed.crop_probability.array)
     assert dice(sitk.GetArrayFromImage(changed.mask) > 0, ball()) > 0.85
 
 
 def test_a_threshold_tightens_or_loosens_the_outline():
     result = lst.segment(image(scan(ball())), image(strokes()))
-    tight, usual, loose = (result.with_threshold(level).region_mask.array.sum() for level in (0.9, 0.5, 0.1))
+    tight, usual, loose = (result.with_threshold(level).crop_mask.array.sum() for level in (0.9, 0.5, 0.1))
     assert tight < usual < loose
 
 

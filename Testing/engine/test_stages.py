@@ -7,15 +7,15 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC
 
-from lesion_self_train.features.gabor import gabor_energies
-from lesion_self_train.learn.bayes import bayes
-from lesion_self_train.learn.budget import fitted_within_budget
-from lesion_self_train.learn.exemplars import nearest_neighbours, support_vector_machine
-from lesion_self_train.learn.forest import forest_of
-from lesion_self_train.learn.fuzzy import connectedness, fuzzy_centres, memberships
-from lesion_self_train.learn.network import NetworkClassifier, NetworkRegression
-from lesion_self_train.learn.samples import Samples
-from lesion_self_train.select.columns import by_correlation, by_tree
+from lesion_self_train.baselines.classifiers.bayes import bayes
+from lesion_self_train.baselines.classifiers.budget import fitted_within_budget
+from lesion_self_train.baselines.classifiers.exemplars import nearest_neighbours, support_vector_machine
+from lesion_self_train.baselines.classifiers.forest import forest_of
+from lesion_self_train.baselines.classifiers.fuzzy import connectedness, fuzzy_centres, memberships
+from lesion_self_train.baselines.classifiers.perceptron import NetworkClassifier, NetworkRegression
+from lesion_self_train.baselines.classifiers.selection import by_correlation, by_tree
+from lesion_self_train.baselines.gabor import gabor_energies
+from lesion_self_train.crop.samples import Samples
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from itertools import count
 import slicer
 
 from lesion_self_train import InputError
-from lesion_self_train.labels import BACKGROUND, LESION
+from lesion_self_train.image.labels import BACKGROUND, LESION
 
 from .exam import Exam
 from .inputs import Inputs

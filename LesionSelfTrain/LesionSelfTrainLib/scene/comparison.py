@@ -10,10 +10,10 @@ import slicer
 import lesion_self_train as lst
 from lesion_self_train import InputError
 from lesion_self_train.evaluate.pair import FALSE, MISSED, TRUE, overlay
-from lesion_self_train.labels import LESION
-from lesion_self_train.prepare.resample import labels_on
+from lesion_self_train.image.labels import LESION
+from lesion_self_train.image.resample import labels_on
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.progress import Progress
-from lesion_self_train.volume import Volume
 
 from .exam import Exam
 from .geometry import merged
@@ -53,7 +53,7 @@ def comparing(
     found = merged([(1, mask) for mask in (*accepted, outline.masks[LESION] if outline else None)])
     if found is None:
         raise InputError("There is no lesion to compare; segment one first.")
-    probability = outline.result.region_probability if outline and not any(accepted) else None
+    probability = outline.result.crop_probability if outline and not any(accepted) else None
 
     def compare(progress: Progress) -> Comparison:
         from lesion_self_train.evaluate.measures import MEASURES  # needs scikit-learn, which may come later

@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable
 import slicer
 
 from lesion_self_train import InputError, Settings
-from lesion_self_train.labels import LESION
-from lesion_self_train.prepare.inputs import channels_of
-from lesion_self_train.prepare.resample import labels_on, values_on
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.inputs import channels_of
+from lesion_self_train.image.labels import LESION
+from lesion_self_train.image.resample import labels_on, values_on
+from lesion_self_train.image.volume import Volume
 
 from .geometry import moved
 from .images import ImageNodes

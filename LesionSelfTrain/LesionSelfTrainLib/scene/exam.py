@@ -8,7 +8,7 @@ from uuid import uuid4
 import slicer
 
 from lesion_self_train import InputError
-from lesion_self_train.labels import BACKGROUND, LESION
+from lesion_self_train.image.labels import BACKGROUND, LESION
 
 from .geometry import frameOf
 from .images import ImageNodes

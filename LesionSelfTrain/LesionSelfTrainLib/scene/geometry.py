@@ -5,18 +5,17 @@ The engine works in one *frame*: a transform node's input space, or the world if
 
 from collections.abc import Hashable, Sequence
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 import slicer
 import vtk
 from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
-from lesion_self_train.grid import Grid, transformed, union, widened, within
-from lesion_self_train.prepare.resample import labels_on, strokes_on
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.grid import Grid, transformed, union, widened, within
+from lesion_self_train.image.resample import labels_on, seeds_on
+from lesion_self_train.image.volume import Volume
 
-Frame: TypeAlias = slicer.vtkMRMLTransformNode | None
+type Frame = slicer.vtkMRMLTransformNode | None
 
 _FLIP = np.diag([-1.0, -1.0, 1.0, 1.0])  # between RAS and LPS
 _REVERSE = np.eye(4)[[2, 1, 0, 3]]  # between (i, j, k) and (slice, row, column)
@@ -82,7 +81,7 @@ def merged(masks: Sequence[tuple[int, Volume | None]]) -> Volume | None:
     grid = endless.cropped(whole)
     labels = np.zeros(grid.shape, np.uint8)
     for (label, mask), box in zip(present[::-1], boxes[::-1], strict=True):
-        labels[within(box, whole)][strokes_on(endless.cropped(box), mask) != 0] = label
+        labels[within(box, whole)][seeds_on(endless.cropped(box), mask) != 0] = label
     return Volume(labels, grid)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import slicer
 
 from lesion_self_train import InputError
-from lesion_self_train.prepare.motion import aligned
-from lesion_self_train.prepare.resample import values_on
+from lesion_self_train.image.motion import aligned
+from lesion_self_train.image.resample import values_on
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.progress import Progress, silent
-from lesion_self_train.volume import Volume
 
 from .geometry import Frame, frameOf
 from .series import phaseTimes, readPhases, seriesKey, seriesOf

@@ -9,10 +9,10 @@ import slicer
 from scipy import ndimage as ndi
 
 from lesion_self_train import InputError, Settings
-from lesion_self_train.grid import Grid
-from lesion_self_train.labels import BACKGROUND, LESION
-from lesion_self_train.prepare.resample import labels_on
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.grid import Grid
+from lesion_self_train.image.labels import BACKGROUND, LESION
+from lesion_self_train.image.resample import labels_on
+from lesion_self_train.image.volume import Volume
 
 from .geometry import merged
 from .images import ImageNodes

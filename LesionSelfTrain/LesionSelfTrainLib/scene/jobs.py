@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event
 from time import monotonic
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from lesion_self_train import CancelledError, InputError
 from lesion_self_train.progress import Progress
@@ -17,7 +17,7 @@ _worker = ThreadPoolExecutor(1, "LesionSelfTrain")
 _unfinished: set[Future[Any]] = set()
 
 
-class Job(Generic[Outcome]):
+class Job[Outcome]:
     """Starts at once. After `cancel` the work stops at its next report of progress."""
 
     def __init__(self, work: Callable[[Progress], Outcome]) -> None:

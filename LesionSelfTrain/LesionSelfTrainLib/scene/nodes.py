@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import slicer
 
@@ -52,7 +52,7 @@ class _Entry:
         self.name = name
 
 
-class Value(_Entry, Generic[Kind]):
+class Value[Kind](_Entry):
     """A parameter, written as JSON so that it reads the same in every locale."""
 
     def __init__(self, default: Kind) -> None:

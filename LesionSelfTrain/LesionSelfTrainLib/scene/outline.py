@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from scipy import ndimage as ndi
 
 import lesion_self_train as lst
-from lesion_self_train.grid import TOUCHING
+from lesion_self_train.estimate import Estimator
+from lesion_self_train.image.grid import TOUCHING
+from lesion_self_train.image.labels import BACKGROUND, LESION
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.kept import Kept
-from lesion_self_train.labels import BACKGROUND, LESION
-from lesion_self_train.methods.estimate import Estimator
 from lesion_self_train.progress import Progress
-from lesion_self_train.volume import Volume
 
 from .images import ImageNodes, Images
 from .inputs import Inputs
@@ -69,7 +69,7 @@ class Outliner:
 
         def outline(progress: Progress) -> Outline:
             result = self._result.get(resultKey, lambda: segment(progress)).with_threshold(threshold)
-            found = result.region_labels
+            found = result.crop_labels
             masks = {label: Volume(found.array == label, found.grid).trimmed() for label in labels}
             return Outline.of(result, masks)
 

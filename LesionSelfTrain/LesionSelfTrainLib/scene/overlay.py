@@ -2,7 +2,7 @@
 
 import slicer
 
-from lesion_self_train.labels import LESION
+from lesion_self_train.image.labels import LESION
 
 from .inputs import Inputs
 from .leftovers import PREVIEW_NAME, PROBABILITY_NAME
@@ -35,7 +35,7 @@ class Overlay:
             self._clearProbability()
         if self.withProbability:
             self.probability = self.probability or self._newProbability()
-            writeVolume(self.probability, outline.result.region_probability, inputs.images.frame)
+            writeVolume(self.probability, outline.result.crop_probability, inputs.images.frame)
             self._bringToViews(self.probability)
 
     def clear(self) -> None:

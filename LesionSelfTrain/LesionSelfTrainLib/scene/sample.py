@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import slicer
 
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import Phantom, breast_phantom
-from lesion_self_train.volume import Volume
 
 from .exam import Exam
 from .geometry import ijkToRasOf, imageDataOf

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import slicer
 
@@ -18,7 +18,7 @@ from .report import lesionTable, measuring
 from .segments import newSegmentation, segmentsOf
 from .series import defaultPhases, seriesOf
 
-Volumes: TypeAlias = slicer.vtkMRMLScalarVolumeNode | Sequence[slicer.vtkMRMLScalarVolumeNode]
+type Volumes = slicer.vtkMRMLScalarVolumeNode | Sequence[slicer.vtkMRMLScalarVolumeNode]
 
 
 def segment(

@@ -6,8 +6,8 @@ import slicer
 import vtk
 from scipy import ndimage as ndi
 
-from lesion_self_train.grid import Grid
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.grid import Grid
+from lesion_self_train.image.volume import Volume
 
 from .geometry import Frame, gridOf, labelmapOf, moved, transformKey, viewOf
 

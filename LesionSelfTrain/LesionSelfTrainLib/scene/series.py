@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import numpy as np
 import slicer
 
-from lesion_self_train.prepare.inputs import channels_of
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.inputs import channels_of
+from lesion_self_train.image.volume import Volume
 
 from .geometry import Frame, moved, transformKey
 from .nodes import nodesOf

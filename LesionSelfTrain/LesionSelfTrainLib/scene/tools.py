@@ -11,11 +11,11 @@ import slicer
 
 import lesion_self_train as lst
 from lesion_self_train import InputError
-from lesion_self_train.labels import LESION
-from lesion_self_train.limits import check_region_size
-from lesion_self_train.prepare.resample import in_standard_order
+from lesion_self_train.image.labels import LESION
+from lesion_self_train.image.resample import in_standard_order
+from lesion_self_train.image.volume import Volume
+from lesion_self_train.limits import check_crop_size
 from lesion_self_train.progress import Progress
-from lesion_self_train.volume import Volume
 
 from .comparison import comparing, showComparison
 from .exam import Exam
@@ -57,7 +57,7 @@ def mapTexture(workspace: Workspace, name: str, then: Then) -> None:
         image = image.cropped(image.grid.box_around(box.grid))
     if not image.array.size:
         raise InputError("The box lies outside the image; move it around the lesion.")
-    check_region_size(image.array.size, 1)
+    check_crop_size(image.array.size, 1)
     settings = asdict(inputs.settings)
 
     def compute(progress: Progress) -> Volume:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import slicer
 
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.volume import Volume
 
 _MM_PER_INCH = 25.4
 _PRINT_RESOLUTIONS = (72, 96, 150, 180, 240, 300, 350, 600)  # what cameras write, though it says nothing of the skin

@@ -7,7 +7,7 @@ import slicer
 import vtk
 
 from lesion_self_train import InputError
-from lesion_self_train.volume import Volume
+from lesion_self_train.image.volume import Volume
 
 from .geometry import Frame, gridOf, ijkToRasOf, imageDataOf, moved, transformKey, viewOf
 

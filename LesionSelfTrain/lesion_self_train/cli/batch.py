@@ -9,8 +9,8 @@ from joblib import cpu_count
 from tqdm import tqdm
 
 from ..atomic import remove_partial_files
+from ..files.csv_file import write_table
 from ..files.output import check_not_input
-from ..files.table import write_table
 from ..models.model import load_model
 from .batch_case import Batch, Outcome, Status, digest
 from .options import add_cohort, add_settings, cohort_given, settings_given

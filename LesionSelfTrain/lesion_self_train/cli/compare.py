@@ -9,9 +9,9 @@ from ..atomic import replacing
 from ..evaluate.records import Record
 from ..evaluate.study import FOLDS, SPLITS, TRACED, compare
 from ..files.case import CaseFiles
+from ..files.csv_file import write_table
 from ..files.output import check_not_input
-from ..files.table import write_table
-from ..methods.table import METHODS
+from ..methods import METHODS
 from .bar import progress_bar
 from .evaluate import add_tolerance
 from .options import add_cohort, add_settings, cohort_given, settings_given

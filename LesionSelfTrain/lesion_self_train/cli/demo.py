@@ -14,12 +14,12 @@ from ..errors import InputError
 from ..evaluate.measures import score
 from ..files.results import check_suffix, write_image
 from ..files.segments import BACKGROUND_NAME, LESION_NAME, as_segmentation
-from ..grid import bounding_box
-from ..labels import BACKGROUND, LESION
+from ..image.grid import bounding_box
+from ..image.labels import BACKGROUND, LESION
+from ..image.volume import Volume
 from ..measure.lesions import measure_lesions
 from ..phantom import Phantom, breast_phantom
 from ..segmenter import segment
-from ..volume import Volume
 from .bar import progress_bar
 from .options import add_settings, settings_given
 from .single import summary

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError
 from ..files.case import CaseFiles
 from ..files.results import write_result
+from ..image.inputs import channels_of
 from ..measure.lesions import Lesion, measure_lesions
-from ..prepare.inputs import channels_of
 from ..progress import Progress, silent
 from ..result import Result
 from ..segmenter import segment
@@ -64,4 +64,4 @@ class Recipe:
             raise InputError("There is no box, and a model needs one; put a box around the lesion.")
         else:
             result = self.model.apply(case.images, case.roi, progress, **given)
-        return Segmented(result, measure_lesions(result.region_mask, first), tissues)
+        return Segmented(result, measure_lesions(result.crop_mask, first), tissues)

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from ..evaluate.measures import MEASURES
 from ..evaluate.records import Difference, Study
-from ..methods.table import METHODS
+from ..methods import METHODS
 from .report_figures import OVERLAY_COLOURS, errors_figure, overlay_picture, roc_figure
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..evaluate.pair import FALSE, MISSED, TRUE
 from ..evaluate.records import CHECKPOINTS, FALSE_POSITIVE_RATES, Picture, Study
-from ..prepare.intensity import fill_missing, normalise
+from ..image.intensity import fill_missing, normalise
 
 OVERLAY_COLOURS = {
     TRUE: ("true positive", "#56b4e9"),

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..files.case import CaseFiles
 from ..files.cohort import list_cases
 from ..files.output import check_not_input
-from ..methods.table import METHODS, Needs
+from ..methods import METHODS, Needs
 from ..models.case import Case
 from ..models.training import train
 from ..settings import Settings

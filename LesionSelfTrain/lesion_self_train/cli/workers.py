@@ -79,5 +79,5 @@ class Cluster:
             ) from error
 
 
-def _numbered(work: Callable[[Item], Outcome], number: int, item: Item) -> tuple[int, Outcome]:
+def _numbered[Item, Outcome](work: Callable[[Item], Outcome], number: int, item: Item) -> tuple[int, Outcome]:
     return number, work(item)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import InputError
+from ..image.inputs import channels_of
 from ..models.case import Case
-from ..prepare.inputs import channels_of
 from ..progress import Progress
 from ..segmenter import Segmenter
 from .pair import Pair
@@ -23,7 +23,7 @@ class Member:
 
     source: Source
     channels: int
-    boxed: bool
+    has_roi: bool
     lesion_voxels: int
     background_voxels: int
 
@@ -75,6 +75,6 @@ def _member(source: Source) -> Member:
     case = _read(source)
     pair = truth_pair(case)
     # A case that cannot be prepared would otherwise fail every model that trains on it.
-    region, _ = Segmenter(case.images, case.roi).prepared(case.seeds if case.roi is None else None)
+    crop, _ = Segmenter(case.images, case.roi).prepared(case.seeds if case.roi is None else None)
     lesion, inside = int(np.count_nonzero(pair.truth)), int(np.count_nonzero(pair.inside))
-    return Member(source, len(region.channels), case.roi is not None, lesion, inside - lesion)
+    return Member(source, len(crop.channels), case.roi is not None, lesion, inside - lesion)

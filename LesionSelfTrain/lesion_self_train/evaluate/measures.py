@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage as ndi
 
 from ..errors import InputError
-from ..grid import TOUCHING, bounding_box
-from ..prepare.resample import values_on
-from ..volume import Image, Mask, Volume
+from ..image.grid import TOUCHING, bounding_box
+from ..image.resample import values_on
+from ..image.volume import Image, Mask, Volume
 from .pair import Pair
 from .roc import Roc, roc_of
 from .surfaces import surface_agreement

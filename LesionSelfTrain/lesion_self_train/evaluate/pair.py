@@ -9,11 +9,11 @@ from math import prod
 import numpy as np
 
 from ..errors import InputError
-from ..grid import ROUNDING, Grid, transformed
-from ..limits import MOST_REGION_VALUES
-from ..prepare.inputs import mask_of
-from ..prepare.resample import labels_on
-from ..volume import Image, Mask, Volume
+from ..image.grid import ROUNDING, Grid, transformed
+from ..image.inputs import mask_of
+from ..image.resample import labels_on
+from ..image.volume import Image, Mask, Volume
+from ..limits import MOST_CROP_VALUES
 
 TRUE, FALSE, MISSED = 1, 2, 3
 
@@ -36,7 +36,7 @@ class Pair:
             grid = grid.cropped(grid.box_around(box.grid)) if box else grid
             if box is None or 0 in grid.shape:
                 raise InputError("The box is empty or lies outside the masks; put it around the lesion.")
-        if prod(grid.shape) > MOST_REGION_VALUES:
+        if prod(grid.shape) > MOST_CROP_VALUES:
             raise InputError("The result and the truth span too many voxels; check that they are of one scan.")
         inside = np.ones(grid.shape, bool) if roi is None else _on(grid, roi, "box")
         return cls(_on(grid, result, "result") & inside, _on(grid, truth, "truth") & inside, inside, grid)

@@ -9,13 +9,13 @@ from functools import cache, partial
 import numpy as np
 
 from ..errors import InputError
-from ..labels import BACKGROUND, LESION
-from ..methods.table import Method, Needs
+from ..image.labels import BACKGROUND, LESION
+from ..image.volume import Volume
+from ..methods import Method, Needs
 from ..models.case import Case
 from ..models.model import Model
 from ..models.training import train
 from ..settings import Settings
-from ..volume import Volume
 from .cohort import Cohort, truth_pair
 
 LABELLED_PIXELS = 60  # of each class
@@ -56,13 +56,13 @@ def paper_protocol(cohort: Cohort, methods: Sequence[Method], splits: int, seed:
     for method in methods:
         if method.needs is Needs.CASES or (method.needs is Needs.STROKES and not method.learner):
             raise InputError(f"{method.name} cannot learn from one image's pixels; leave it out of the protocol.")
-    boxed = [name for name, member in cohort.members.items() if member.boxed]
+    has_roi = [name for name, member in cohort.members.items() if member.has_roi]
     large = [
         name
-        for name in boxed
+        for name in has_roi
         if min(cohort.members[name].lesion_voxels, cohort.members[name].background_voxels) >= LABELLED_PIXELS
     ]
-    if len(boxed) < UNLABELLED_CASES + 2 or not large:
+    if len(has_roi) < UNLABELLED_CASES + 2 or not large:
         raise InputError(
             f"The paper's protocol needs {UNLABELLED_CASES + 2} cases with a box, one of them with "
             f"{LABELLED_PIXELS} pixels of lesion and of background; add cases."
@@ -71,7 +71,7 @@ def paper_protocol(cohort: Cohort, methods: Sequence[Method], splits: int, seed:
     for split in range(1, splits + 1):
         random = np.random.default_rng([seed, split])
         labelled = large[random.integers(len(large))]
-        others = random.permutation(np.array([name for name in boxed if name != labelled], object)).tolist()
+        others = random.permutation(np.array([name for name in has_roi if name != labelled], object)).tolist()
         pool, tested = others[:UNLABELLED_CASES], others[UNLABELLED_CASES:]
         pixels = partial(_labelled_pixels, cohort, labelled, int(random.integers(2**32)))
         for method in methods:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import wilcoxon
 
+from ..image.volume import Floats, Labels
 from ..settings import Settings
-from ..volume import Floats, Labels
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 201) ** 2
 """Where ROC curves are averaged: most densely near 0, where they bend."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import auc, roc_curve
 
-from ..volume import Floats
+from ..image.volume import Floats
 
 
 @dataclass(frozen=True, eq=False)

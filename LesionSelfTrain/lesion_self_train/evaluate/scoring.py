@@ -7,13 +7,13 @@ from itertools import takewhile
 import numpy as np
 
 from ..errors import InputError
+from ..image.inputs import channels_of
+from ..image.resample import values_on
+from ..image.volume import Volume
 from ..models.case import Case
-from ..prepare.inputs import channels_of
-from ..prepare.resample import values_on
 from ..result import Result
 from ..segmenter import Segmenter
 from ..settings import Settings
-from ..volume import Volume
 from .cohort import Cohort
 from .measures import score_pair
 from .pair import Pair
@@ -24,7 +24,7 @@ _PICTURE_WIDTH = 256
 
 
 class CaseScorer:
-    """Methods share the case's prepared region, so its features are computed once.
+    """Methods share the case's prepared crop, so its features are computed once.
 
     As in the paper, `as_published` withholds the strokes and scores each voxel's label, with no clean-up.
     """
@@ -45,7 +45,7 @@ class CaseScorer:
         try:
             result = self._result(trial, self._settings.max_rounds)
             pair = self._pair(result)
-            scores = score_pair(pair, result.region_probability, self._tolerance)
+            scores = score_pair(pair, result.crop_probability, self._tolerance)
             errors = self._errors(trial, result) if traced else ()
         except InputError as error:
             return replace(blank, problem=str(error))
@@ -64,8 +64,8 @@ class CaseScorer:
         return self._segmenter(True, self._settings.max_rounds).segment(None, estimator=estimator)
 
     def _pair(self, result: Result) -> Pair:
-        labelled = Volume(result.region_probability.array > 0.5, result.region_grid)
-        return Pair.of(labelled if self._as_published else result.region_mask, self._case.truth, self._case.roi)
+        labelled = Volume(result.crop_probability.array > 0.5, result.crop_grid)
+        return Pair.of(labelled if self._as_published else result.crop_mask, self._case.truth, self._case.roi)
 
     def _errors(self, trial: Trial, final: Result) -> list[float]:
         """Stopping the training early, rather than looking into it, serves every method alike."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..methods.table import methods_named
+from ..methods import methods_named
 from ..progress import Progress, part_of, silent
 from ..settings import Settings
 from .cohort import Cohort, Source

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from scipy import ndimage as ndi
 from scipy.spatial import KDTree
 
-from ..grid import Grid, bounding_box
-from ..volume import Mask
+from ..image.grid import Grid, bounding_box
+from ..image.volume import Mask
 
 _SLACK = 1e-6  # mm; a neighbour at exactly the tolerance counts, whatever the rounding
 

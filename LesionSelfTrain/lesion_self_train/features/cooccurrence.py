@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..volume import Floats
+from ..image.volume import Floats
 from .maximal_correlation import maximal_correlation
 from .pair_counts import PairCounts, level_pairs, pair_counts
 from .spans import Spans

@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from ..volume import Floats, Indices
+from ..image.volume import Floats, Indices
 from .pair_counts import PairCounts, level_pairs
 
 _HALVINGS = 16  # to within 8e-6

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ..volume import Indices
+from ..image.volume import Indices
 from .spans import Group, Spans
 from .windows import Counts, Levels, Windows, one_hot
 

@@ -5,7 +5,7 @@ from math import prod
 
 import numpy as np
 
-from ..volume import Floats
+from ..image.volume import Floats
 from .spans import Group, Spans
 from .windows import IN_PLACE, Counts, Maps, Windows, one_hot
 

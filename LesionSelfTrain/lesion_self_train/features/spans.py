@@ -10,7 +10,7 @@ from math import prod
 
 import numpy as np
 
-from ..volume import Floats, Indices
+from ..image.volume import Floats, Indices
 from .windows import Levels, Maps, Windows
 
 _BATCH_CELLS = 2**21

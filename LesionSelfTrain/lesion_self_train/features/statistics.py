@@ -4,7 +4,7 @@ from math import prod
 
 import numpy as np
 
-from ..volume import Floats
+from ..image.volume import Floats
 from .windows import Maps, Windows
 
 _BATCH_VALUES = 2**20

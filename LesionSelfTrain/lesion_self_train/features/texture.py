@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..grid import Box, Shape
-from ..prepare.intensity import robust_range
+from ..image.grid import Box, Shape
+from ..image.intensity import robust_range
+from ..image.tiles import tiles
+from ..image.volume import Floats, Image, Volume
 from ..progress import Progress, silent
 from ..settings import Settings
 from ..threads import for_each, single_threaded_blas
-from ..volume import Floats, Image, Volume
 from .cooccurrence import cooccurrence
 from .names import COOCCURRENCE, RUN_LENGTH, STATISTICS, TEXTURE_FEATURES
 from .run_length import run_length
 from .spans import Spans
 from .statistics import statistics
-from .tiles import tiles
 from .windows import Maps, Windows
 
 _TILE_CELLS = 2**24  # voxels times the cells of their co-occurrence matrix

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from ..grid import Box, Shape, box_shape
-from ..volume import Floats
+from ..image.grid import Box, Shape, box_shape
+from ..image.volume import Floats
 
 Counts = NDArray[np.unsignedinteger[Any]]
 Levels = NDArray[np.uint8]
@@ -83,11 +83,11 @@ class Windows:
         reach, first = self.offset(map(abs, step)), self.offset(count < 0 for count in step)
         return planes[first : len(planes) - reach + first], planes[reach - first : len(planes) - first]
 
-    def total(self, marks: Mapping[Step, Counts]) -> Counts:
+    def total(self, seeds: Mapping[Step, Counts]) -> Counts:
         """Count in every window what the planes mark: things that span their step, at the corner of its box."""
-        rooms = [_room(self.extent, step) for step in marks]
+        rooms = [_room(self.extent, step) for step in seeds]
         dtype = np.min_scalar_type(sum(map(prod, rooms)))
-        sums = _merged(zip(rooms, marks.values(), strict=True))
+        sums = _merged(zip(rooms, seeds.values(), strict=True))
         for stride in self.strides:
             sums = _merged(
                 (room[1:], _sliding(np.add, planes.astype(dtype, copy=False), room[0], stride))

@@ -11,8 +11,8 @@ import numpy as np
 import SimpleITK as sitk
 
 from ..errors import InputError
-from ..grid import Grid
-from ..volume import Volume
+from ..image.grid import Grid
+from ..image.volume import Volume
 from .dicom_frames import Frame, frames_of
 from .itk import check_size, read_file
 from .text import natural_order, same_name

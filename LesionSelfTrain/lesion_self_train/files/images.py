@@ -6,7 +6,7 @@ from pathlib import Path
 import SimpleITK as sitk
 
 from ..errors import InputError
-from ..prepare.inputs import channels_of
+from ..image.inputs import channels_of
 from .dicom import is_dicom, read_dicom
 from .formats import is_picture
 from .itk import read_file

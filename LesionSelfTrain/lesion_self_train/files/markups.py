@@ -8,8 +8,8 @@ import numpy as np
 import SimpleITK as sitk
 
 from ..errors import InputError
-from ..grid import Grid
-from ..volume import Volume
+from ..image.grid import Grid
+from ..image.volume import Volume
 from .itk import LONGEST, SHORTEST, check_exists
 
 _TO_LPS = {"LPS": (1, 1, 1), "RAS": (-1, -1, 1)}

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 
-from ..volume import Volume
+from ..image.volume import Volume
 from .formats import MARKUPS, has_suffix
 from .markups import read_box
 from .segments import BACKGROUND_NAME, named_segments, read_labels

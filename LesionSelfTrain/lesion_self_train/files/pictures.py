@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from PIL import ExifTags, ImageSequence
 
 from ..errors import InputError
-from ..volume import Volume
+from ..image.volume import Volume
 from .formats import JPEG, has_suffix
 from .itk import check_size, read_file, reading
 

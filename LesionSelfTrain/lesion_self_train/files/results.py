@@ -7,9 +7,9 @@ import SimpleITK as sitk
 
 from ..atomic import replacing
 from ..errors import InputError
-from ..labels import LESION
+from ..image.labels import LESION
+from ..image.volume import Volume
 from ..result import Result
-from ..volume import Volume
 from .formats import NIFTI, SEGMENTATION, has_suffix, is_picture
 from .segments import LESION_NAME, as_segmentation
 

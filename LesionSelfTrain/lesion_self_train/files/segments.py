@@ -10,9 +10,9 @@ import numpy as np
 import SimpleITK as sitk
 
 from ..errors import InputError
-from ..grid import bounding_box
-from ..labels import LESION
-from ..volume import Labels, Mask, Volume
+from ..image.grid import bounding_box
+from ..image.labels import LESION
+from ..image.volume import Labels, Mask, Volume
 from .dicom import is_dicom, read_dicom
 from .formats import is_picture
 from .itk import header_text, read_file

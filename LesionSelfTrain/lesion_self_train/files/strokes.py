@@ -10,9 +10,9 @@ import SimpleITK as sitk
 from scipy import ndimage as ndi
 
 from ..errors import InputError
-from ..grid import Grid, bounding_box, widened
-from ..labels import BACKGROUND, LESION
-from ..volume import Mask, Volume
+from ..image.grid import Grid, bounding_box, widened
+from ..image.labels import BACKGROUND, LESION
+from ..image.volume import Mask, Volume
 from .segments import BACKGROUND_NAME, LESION_NAME, Segment, named_segments, read_labels
 from .text import same_name
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..volume import Image, Volume
+from ..image.volume import Image, Volume
 from .lesions import Lesion, mean_intensity
 
 

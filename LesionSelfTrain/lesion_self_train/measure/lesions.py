@@ -8,10 +8,10 @@ from scipy import ndimage as ndi
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 
-from ..grid import TOUCHING, Grid
-from ..prepare.inputs import channels_of, mask_of
-from ..prepare.resample import values_on
-from ..volume import Image, Volume
+from ..image.grid import TOUCHING, Grid
+from ..image.inputs import channels_of, mask_of
+from ..image.resample import values_on
+from ..image.volume import Image, Volume
 
 _FEW_POINTS = 200  # comparing all their pairs is quicker than finding their hull
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..prepare.inputs import Images
-from ..volume import Image
+from ..image.inputs import Images
+from ..image.volume import Image
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..atomic import replacing
+from ..baselines.classifiers.classifier import Classifier
 from ..errors import InputError
-from ..learn.classifier import Classifier
-from ..methods.table import METHODS
+from ..methods import METHODS
 from ..settings import FEATURE_SETTINGS, Settings
 from .parts import MOST_CHANNELS, classifier_from, parts_of
 

@@ -8,19 +8,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..baselines.classifiers.classifier import Classifier
+from ..crop.crop import Crop
+from ..crop.seeds import Seeds
 from ..errors import InputError
-from ..learn.classifier import Classifier
-from ..learn.rounds import Round
-from ..methods.estimate import Estimate
-from ..methods.table import METHODS
-from ..prepare.inputs import Images
-from ..prepare.marks import Marks
-from ..prepare.region import Region
+from ..estimate import Estimate
+from ..image.inputs import Images
+from ..image.volume import Image
+from ..methods import METHODS
 from ..progress import Progress, silent
 from ..result import Result
+from ..rounds import Round
 from ..segmenter import Segmenter
 from ..settings import PREPARATION, Settings
-from ..volume import Image
 from .file import read_model, write_model
 
 
@@ -47,22 +47,22 @@ class Model:
         chosen = Settings(**{**settings, "method": self.method, **self.feature_settings})
         return Segmenter(images, roi, chosen).segment(None, progress=progress, estimator=self.estimator)
 
-    def estimator(self, region: Region, marks: Marks, progress: Progress) -> Estimate:
+    def estimator(self, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
         """The model as an `Estimator`, for `Segmenter.segment`."""
-        if len(region.channels) != self.channels:
+        if len(crop.channels) != self.channels:
             raise InputError(
-                f"The model was trained on {self.channels} channel(s) and got {len(region.channels)}; "
+                f"The model was trained on {self.channels} channel(s) and got {len(crop.channels)}; "
                 "give it the same ones in the same order."
             )
-        for name in PREPARATION:  # these have shaped the region already
-            if getattr(region.settings, name) != self.feature_settings[name]:
+        for name in PREPARATION:  # these have shaped the crop already
+            if getattr(crop.settings, name) != self.feature_settings[name]:
                 raise InputError(
                     f"The model was trained with {name} set to {self.feature_settings[name]}; set it so here too."
                 )
-        settings = replace(region.settings, **self.feature_settings)
-        if settings != region.settings:
-            region = region.kept(settings, lambda: replace(region, settings=settings, _kept={}))
-        estimate: Estimate = METHODS[self.method].load_learner().apply(self.classifier, region, marks, progress)
+        settings = replace(crop.settings, **self.feature_settings)
+        if settings != crop.settings:
+            crop = crop.kept(settings, lambda: replace(crop, settings=settings, _kept={}))
+        estimate: Estimate = METHODS[self.method].load_learner().apply(self.classifier, crop, seeds, progress)
         return estimate
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..learn.bayes import Discriminant
-from ..learn.classifier import Classifier, Scaling
-from ..learn.forest import Forest
-from ..learn.network import FourierRegression, NetworkClassifier, NetworkRegression
+from ..baselines.classifiers.bayes import Discriminant
+from ..baselines.classifiers.classifier import Classifier, Scaling
+from ..baselines.classifiers.forest import Forest
+from ..baselines.classifiers.perceptron import FourierRegression, NetworkClassifier, NetworkRegression
 
 MOST_CHANNELS = 64
 _MOST = {"units": 1024, "trees": 256, "nodes": 1024}

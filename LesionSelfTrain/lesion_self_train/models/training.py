@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ..baselines.learner import SeededCrop
+from ..crop.seeds import Seeds
 from ..errors import InputError
-from ..labels import LESION
-from ..methods.learner import Example
-from ..methods.table import METHODS, Needs
-from ..prepare.inputs import mask_of, strokes_of
-from ..prepare.marks import Marks
-from ..prepare.resample import labels_on
+from ..image.inputs import mask_of, seeds_of
+from ..image.labels import LESION
+from ..image.resample import labels_on
+from ..methods import METHODS, Needs
 from ..progress import Progress, silent
 from ..segmenter import Segmenter
 from ..settings import FEATURE_SETTINGS, Settings
@@ -66,51 +66,51 @@ class _Intake:
         """Only the count of cases tells how far the whole has come."""
         self.progress(self.taken / (max(self.taken, self.expected) + 1), step)
 
-    def labelled(self, cases: Iterable[Case]) -> Iterator[Example]:
+    def labelled(self, cases: Iterable[Case]) -> Iterator[SeededCrop]:
         for number, case in enumerate(cases, start=1):
-            yield self._example(case, f"Case {case.name or number}", labelled=True)
+            yield self._seeded(case, f"Case {case.name or number}", labelled=True)
         if not self.taken:
             raise InputError("There is no case to train on; give one with strokes or with its truth.")
 
-    def unlabelled(self, cases: Iterable[Case]) -> Iterator[Example]:
+    def unlabelled(self, cases: Iterable[Case]) -> Iterator[SeededCrop]:
         for number, case in enumerate(cases, start=1):
-            yield self._example(case, f"Unlabelled case {case.name or number}", labelled=False)
+            yield self._seeded(case, f"Unlabelled case {case.name or number}", labelled=False)
 
-    def _example(self, case: Case, name: str, labelled: bool) -> Example:
+    def _seeded(self, case: Case, name: str, labelled: bool) -> SeededCrop:
         self.taken += 1
         self.report(0, "Preparing the cases")
         try:
-            example = _labelled(case, self.settings) if labelled else _unlabelled(case, self.settings)
+            seeded = _labelled(case, self.settings) if labelled else _unlabelled(case, self.settings)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
-        channels = len(example.region.channels)
+        channels = len(seeded.crop.channels)
         self.channels = self.channels or channels
         if channels != self.channels:
             raise InputError(
                 f"{name} has {channels} channel(s) and the first has {self.channels}; give every case the same ones."
             )
-        return example
+        return seeded
 
 
-def _unlabelled(case: Case, settings: Settings) -> Example:
+def _unlabelled(case: Case, settings: Settings) -> SeededCrop:
     if case.roi is None:
         raise InputError("There is no box; put one around the lesion.")
-    return Example(*Segmenter(case.images, case.roi, settings).prepared(None))
+    return SeededCrop(*Segmenter(case.images, case.roi, settings).prepared(None))
 
 
-def _labelled(case: Case, settings: Settings) -> Example:
+def _labelled(case: Case, settings: Settings) -> SeededCrop:
     segmenter = Segmenter(case.images, case.roi, settings)
     needs_truth = METHODS[settings.method].needs is Needs.CASES
-    strokes = strokes_of(case.seeds)
+    strokes = seeds_of(case.seeds)
     if not needs_truth and strokes and LESION in strokes.array:
-        return Example(*segmenter.prepared(strokes))
+        return SeededCrop(*segmenter.prepared(strokes))
     truth = mask_of(case.truth, "truth")
     if truth is None and needs_truth:
         raise InputError(f"There is no lesion in the truth; {settings.method} learns from whole outlines.")
     if truth is None:
         raise InputError("There are no lesion strokes; paint on the lesion, or give its truth.")
-    region, marks = segmenter.prepared(truth if case.roi is None else None)
-    lesion = np.asarray(labels_on(region.grid, truth) & region.inside)
+    crop, seeds = segmenter.prepared(truth if case.roi is None else None)
+    lesion = np.asarray(labels_on(crop.grid, truth) & crop.inside)
     if not lesion.any():
         raise InputError("The truth lies outside the box; move the box around the lesion.")
-    return Example(region, Marks(lesion, region.inside & ~lesion, marks.excluded))
+    return SeededCrop(crop, Seeds(lesion, crop.inside & ~lesion, seeds.excluded))

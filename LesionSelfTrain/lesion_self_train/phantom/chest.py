@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..volume import Floats
+from ..image.volume import Floats
 from . import tissues
 from .space import GRID, Point, box_around, coordinates, ellipsoid, random_field, soft_step
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..volume import Floats, Mask
+from ..image.volume import Floats, Mask
 from . import tissues
 from .chest import Breast
 from .space import GRID, Point, box_around, coordinates, ellipsoid, random_field, soft_step

@@ -6,10 +6,10 @@ import numpy as np
 import SimpleITK as sitk
 from scipy import ndimage as ndi
 
-from ..volume import Floats, Volume
+from ..image.volume import Floats, Volume
 from .chest import Breast, chest_signal
 from .lesion import Mass, add_mass, add_neighbour
-from .marks import loose_box, painted_strokes
+from .seeds import loose_box, painted_strokes
 from .space import GRID, ellipsoid, random_field
 from .vessels import add_vessels
 

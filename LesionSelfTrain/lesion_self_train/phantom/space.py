@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..grid import Box, Grid, clipped_box
-from ..volume import Floats
+from ..image.grid import Box, Grid, clipped_box
+from ..image.volume import Floats
 
 Point = NDArray[np.float64]
 """Millimetres in the grid's order: to the head, to the back, to the patient's left."""

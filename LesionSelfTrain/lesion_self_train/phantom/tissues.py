@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..grid import Box
-from ..volume import Floats
+from ..image.grid import Box
+from ..image.volume import Floats
 
 AIR = (0, 0, 0)
 LUNG = (14, 30, 24)

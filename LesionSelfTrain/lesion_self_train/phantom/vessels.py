@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage as ndi
 from scipy.spatial import KDTree
 
-from ..volume import Floats
+from ..image.volume import Floats
 from . import tissues
 from .chest import Breast
 from .lesion import Mass, direction

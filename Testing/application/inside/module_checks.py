@@ -11,7 +11,7 @@ from user import click, open_panel, screenshot
 
 
 def check_loading_imports_nothing_heavy():
-    heavy = {"SimpleITK", "sklearn", "skimage", "scipy.ndimage", "LesionSelfTrainLib.scene", "lesion_self_train.volume"}
+    heavy = {"SimpleITK", "sklearn", "skimage", "scipy.ndimage", "LesionSelfTrainLib.scene", "lesion_self_train.image"}
     assert "LesionSelfTrain" in slicer.loadedAtStart
     assert not heavy & slicer.loadedAtStart
 

@@ -13,8 +13,8 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from user import drag, look_at, open_panel, pause, press, settle
 
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import breast_phantom
-from lesion_self_train.volume import Volume
 from LesionSelfTrainLib.gui.install import ensurePackages
 from LesionSelfTrainLib.scene.jobs import yieldToWorker
 from LesionSelfTrainLib.scene.segments import writeSegment

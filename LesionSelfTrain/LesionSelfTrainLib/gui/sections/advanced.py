@@ -8,7 +8,7 @@ import qt
 from slicer.i18n import tr as _
 
 from lesion_self_train import Settings
-from lesion_self_train.methods.table import METHODS, Needs
+from lesion_self_train.methods import METHODS, Needs
 
 from ...scene.exam import Exam
 from ..form import scopeTitles

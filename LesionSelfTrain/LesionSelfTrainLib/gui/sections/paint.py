@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import qt
 
-from lesion_self_train.labels import BACKGROUND, LESION
+from lesion_self_train.image.labels import BACKGROUND, LESION
 
 from ...scene.accept import clearStrokes
 from ...scene.exam import Exam

@@ -1,0 +1,1 @@
+"""The paper's method and its comparisons, and the review's methods."""

@@ -1,0 +1,1 @@
+"""The classifiers that the baselines use."""

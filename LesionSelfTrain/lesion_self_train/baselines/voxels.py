@@ -1,0 +1,65 @@
+"""The paper's pipeline: texture at each voxel, a classifier trained on a few of them, and every voxel labelled."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..crop.coarse import coarse_crop
+from ..crop.crop import Crop
+from ..crop.samples import Samples, drawn
+from ..crop.seeds import Seeds
+from ..estimate import Estimate
+from ..features.matrix import TextureMatrix
+from ..features.names import TEXTURE_FEATURES
+from ..image.scales import resized
+from ..image.volume import Mask
+from ..progress import Progress, part_of, silent
+from .classifiers.classifier import Classifier
+from .learner import SeededCrop
+from .working_grid import working
+
+_LABELLED = 300  # of each class in each case; it bounds the cost of neighbours and support vectors
+
+
+@dataclass(frozen=True, kw_only=True)
+class VoxelLearner(ABC):
+    """A `Learner` that is also an `Estimator`: called, it learns from the very crop that it labels."""
+
+    features: Sequence[str] = TEXTURE_FEATURES
+
+    def __call__(self, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
+        classifier = self.fit([SeededCrop(crop, seeds)], [], part_of(progress, 0, 0.7))
+        return Estimate(self.apply(classifier, crop, seeds, part_of(progress, 0.7, 1)).probability, classifier.rounds)
+
+    def columns(self, channels: int) -> int:
+        return channels * len(self.features)
+
+    @abstractmethod
+    def fit(
+        self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress
+    ) -> Classifier: ...
+
+    def apply(self, classifier: Classifier, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
+        probability = TextureMatrix(coarse_crop(crop), self.features).map(classifier, progress)
+        return Estimate(resized(probability, crop.grid.shape))
+
+    def samples(self, crop: Crop, lesion: Mask, background: Mask, most: int, progress: Progress) -> Samples:
+        """Up to `most` voxels of each mask."""
+        groups = drawn(lesion, most), drawn(background, most)
+        rows = TextureMatrix(crop, self.features).rows(np.concatenate(groups), progress)
+        return Samples.of_classes(*np.split(rows, [len(groups[0])]))
+
+    def marked_samples(self, seeded: SeededCrop, progress: Progress = silent) -> Samples:
+        return self.samples(seeded.crop, seeded.seeds.lesion, seeded.seeds.background, _LABELLED, progress)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Supervised(VoxelLearner):
+    """Learns from the marked voxels alone."""
+
+    classifier: Callable[[Samples], Classifier]
+
+    def fit(self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress) -> Classifier:
+        return self.classifier(Samples.joined(self.marked_samples(working(seeded), progress) for seeded in labelled))

@@ -1,1 +1,0 @@
-"""Turn probabilities into lesions."""

@@ -1,0 +1,1 @@
+"""Images as arrays on a grid: checking, resampling, scaling and aligning them."""

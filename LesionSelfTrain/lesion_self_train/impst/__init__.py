@@ -1,0 +1,1 @@
+"""IMPST self-training, and the default method built on it."""

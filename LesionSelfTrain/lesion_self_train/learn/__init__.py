@@ -1,1 +1,0 @@
-"""Classifiers and self-training."""

@@ -1,1 +1,0 @@
-"""Named compositions of the stages; `table` lists them."""

@@ -1,1 +1,0 @@
-"""Choose the features that matter."""
