@@ -15,19 +15,21 @@ defaults:
 
 jobs:
   python:
-    name: Without the application, Python ${{ matrix.python }}
+    name: Without the application
     runs-on: ubuntu-24.04
     timeout-minutes: 30
-    strategy:
-      matrix:
-        python: ["3.11", "3.12"]
     env:
       SLICER_CATALOG_SCHEMA: /tmp/catalog-schema.json
     steps:
       - uses: actions/checkout@v7.0.1
       - uses: actions/setup-python@v7.0.0
         with:
-          python-version: ${{ matrix.python }}
+          python-version: |
+            3.12
+            3.15
+      - uses: actions/setup-python@v7.0.0
+        with:
+          python-version-file: .python-version
       - name: Download the schema that the catalog entry names
         run: curl -fsSL --retry 3 -o "$SLICER_CATALOG_SCHEMA" "$(jq -r '.["$schema"]' Resources/LesionSelfTrain.json)"
       - run: .ci/run
@@ -50,7 +52,7 @@ jobs:
       - uses: actions/checkout@v7.0.1
       - uses: actions/setup-python@v7.0.0
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: python -m pip install . hypothesis pytest
 
       - name: Download Slicer's stable release

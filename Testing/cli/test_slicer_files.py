@@ -5,9 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import SimpleITK as sitk
-import slicer
-import vtk
-from vtk.util import numpy_support
 
 from lesion_self_train.errors import InputError
 from lesion_self_train.files.images import read_images
@@ -15,6 +12,10 @@ from lesion_self_train.files.masks import read_mask
 from lesion_self_train.files.strokes import read_strokes
 from lesion_self_train.image.resample import labels_on
 from lesion_self_train.image.volume import Volume
+
+slicer = pytest.importorskip("slicer", reason="slicer-core is not installed")
+vtk = pytest.importorskip("vtk")
+numpy_support = pytest.importorskip("vtk.util.numpy_support")
 
 TO_RAS = np.array([-1, -1, 1])
 
