@@ -9,11 +9,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from lesion_self_train.cohort.csv_file import write_table
 from lesion_self_train.errors import InputError
 from lesion_self_train.files.case import CaseFiles
 from lesion_self_train.files.cohort import list_cases
-from lesion_self_train.files.csv_file import write_table
-from lesion_self_train.files.output import file_stem
+from lesion_self_train.paths.output import file_stem
 
 CLEAN = "case,image,seeds,roi\nMüller,Müller/image.nrrd,Müller/strokes.nrrd,\n007,b/image.nrrd,,b/roi.nrrd\n"
 SAVED_AS = {

@@ -9,9 +9,9 @@ from joblib import cpu_count
 from tqdm import tqdm
 
 from ..atomic import remove_partial_files
-from ..files.csv_file import write_table
-from ..files.output import check_not_input
+from ..cohort.csv_file import write_table
 from ..models.model import load_model
+from ..paths.output import check_not_input
 from .batch_case import Batch, Outcome, Status, digest
 from .options import add_cohort, add_settings, cohort_given, settings_given
 from .recipe import Recipe

@@ -13,9 +13,9 @@ import SimpleITK as sitk
 from .. import __version__
 from ..errors import InputError
 from ..files.case import CaseFiles
-from ..files.formats import SEGMENTATION
 from ..files.itk import check_exists, header_text, read_file
-from ..files.output import file_stem
+from ..paths.formats import SEGMENTATION
+from ..paths.output import file_stem
 from .recipe import Recipe
 
 _FINGERPRINT, _SIZES = "LesionSelfTrain_Fingerprint", "LesionSelfTrain_Sizes"

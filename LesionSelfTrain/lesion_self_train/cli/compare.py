@@ -6,12 +6,12 @@ from pathlib import Path
 
 from .. import __version__
 from ..atomic import replacing
+from ..cohort.csv_file import write_table
 from ..evaluate.records import Record
 from ..evaluate.study import FOLDS, SPLITS, TRACED, compare
 from ..files.case import CaseFiles
-from ..files.csv_file import write_table
-from ..files.output import check_not_input
 from ..methods import METHODS
+from ..paths.output import check_not_input
 from .bar import progress_bar
 from .evaluate import add_tolerance
 from .options import add_cohort, add_settings, cohort_given, settings_given

@@ -8,13 +8,13 @@ import SimpleITK as sitk
 
 from ..evaluate.measures import MEASURES, TOLERANCE, score_pair
 from ..evaluate.pair import FALSE, MISSED, TRUE, Pair
-from ..files.formats import SEGMENTATION, is_picture
 from ..files.images import read_images
 from ..files.masks import read_mask
-from ..files.output import check_not_input
 from ..files.pictures import laid_over
 from ..files.results import check_suffix, write_image
 from ..files.segments import as_segmentation
+from ..paths.formats import SEGMENTATION, is_picture
+from ..paths.output import check_not_input
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..files.case import CaseFiles
-from ..files.formats import SEGMENTATION, has_suffix
-from ..files.output import check_not_input
 from ..files.results import MASKS, VOLUMES, check_suffix, write_image
 from ..measure.lesions import Lesion
+from ..paths.formats import SEGMENTATION, has_suffix
+from ..paths.output import check_not_input
 from .bar import progress_bar
 from .options import with_choices
 from .recipe import Recipe

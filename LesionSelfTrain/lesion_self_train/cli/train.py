@@ -8,10 +8,10 @@ from pathlib import Path
 from ..errors import InputError
 from ..files.case import CaseFiles
 from ..files.cohort import list_cases
-from ..files.output import check_not_input
 from ..methods import METHODS, Needs
 from ..models.case import Case
 from ..models.training import train
+from ..paths.output import check_not_input
 from ..settings import Settings
 from .bar import progress_bar
 from .options import add_cohort, add_settings, cohort_given, settings_given, with_choices

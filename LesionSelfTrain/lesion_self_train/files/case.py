@@ -1,40 +1,26 @@
 """The files of one patient."""
 
-import re
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Self
 
 import SimpleITK as sitk
 
+from ..cohort.paths import CasePaths
 from ..errors import InputError
 from ..models.case import Case
-from .formats import has_suffix, is_picture
+from ..paths.formats import is_picture
 from .images import read_images
 from .masks import read_mask
 from .strokes import read_strokes
 
-_DATA_FILE = re.compile(r"^(?:data ?file:|ElementDataFile\s*=)\s*(.+?)\s*$", re.MULTILINE)
-
 
 @dataclass(frozen=True)
-class CaseFiles:
-    """Where a case's inputs lie, and which parts of them to take: see `read_images` and `read_strokes`."""
+class CaseFiles(CasePaths):
+    """Reads them: see `read_images` and `read_strokes`."""
 
-    name: str
-    images: tuple[Path, ...]
-    seeds: Path | None = None
-    roi: Path | None = None
-    truth: Path | None = None
-    series: tuple[str, ...] = ()
-    channels: tuple[int, ...] = ()
-    lesion: tuple[str, ...] = ()
-    background: tuple[str, ...] = ()
-    problem: str = ""  # found when the cohort was listed, and raised by `read`, so that the other cases go on
-
-    @property
-    def paths(self) -> list[Path]:
-        """Every file that reading may open."""
-        return [file for path in (*self.images, self.seeds, self.roi, self.truth) if path for file in _files_of(path)]
+    @classmethod
+    def of(cls, paths: CasePaths) -> Self:
+        return cls(**vars(paths))
 
     @property
     def calibrated(self) -> bool:
@@ -69,11 +55,3 @@ def _component_phases(image: sitk.Image) -> list[sitk.Image]:
     if count == 1 or image.GetDepth() <= 1 or (count == 3 and image.GetPixelID() == sitk.sitkVectorUInt8):
         return [image]
     return [sitk.VectorIndexSelectionCast(image, index) for index in range(count)]
-
-
-def _files_of(path: Path) -> list[Path]:
-    if path.is_dir():
-        return sorted(filter(Path.is_file, path.rglob("*")))
-    if has_suffix(path, ".nhdr", ".mhd") and path.is_file():  # a header whose voxels lie in another file
-        return [path, *(path.parent / name for name in _DATA_FILE.findall(path.read_text("utf-8", "replace")))]
-    return [path]

@@ -13,9 +13,9 @@ import SimpleITK as sitk
 from ..errors import InputError
 from ..image.grid import Grid
 from ..image.volume import Volume
+from ..paths.text import natural_order, same_name
 from .dicom_frames import Frame, frames_of
 from .itk import check_size, read_file
-from .text import natural_order, same_name
 
 _FILE_META_BYTES = 256  # enough to reach the SOP class
 _SAME_PLACE = 0.01  # mm

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ..paths.text import natural_order
 from .itk import header_text, read_header, reading
-from .text import natural_order
 
 _IDENTITY = ("0008|0016", "0020|000e", "0020|0011", "0008|103e")  # SOP class; series UID, number and description
 _TIME_ORDER = ("0020|0100", "0008|0022", "0008|0032", "0018|1060", "0020|0013")  # phase, date, time, trigger, instance

@@ -7,8 +7,8 @@ import SimpleITK as sitk
 
 from ..errors import InputError
 from ..image.inputs import channels_of
+from ..paths.formats import is_picture
 from .dicom import is_dicom, read_dicom
-from .formats import is_picture
 from .itk import read_file
 from .pictures import laid_over, read_picture
 

@@ -14,7 +14,7 @@ import SimpleITK as sitk
 
 from ..errors import InputError
 from ..limits import MOST_IMAGE_VALUES
-from .formats import METAIMAGE, NIFTI, has_suffix
+from ..paths.formats import METAIMAGE, NIFTI, has_suffix
 
 SHORTEST, LONGEST = 1e-6, 1e9  # mm; lengths outside this range come from damage
 

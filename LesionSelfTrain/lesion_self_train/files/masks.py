@@ -6,10 +6,10 @@ import numpy as np
 import SimpleITK as sitk
 
 from ..image.volume import Volume
-from .formats import MARKUPS, has_suffix
+from ..paths.formats import MARKUPS, has_suffix
+from ..paths.text import folded
 from .markups import read_box
 from .segments import BACKGROUND_NAME, named_segments, read_labels
-from .text import folded
 
 
 def read_mask(path: Path | str, like: sitk.Image | None = None) -> sitk.Image:

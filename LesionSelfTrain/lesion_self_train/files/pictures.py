@@ -9,7 +9,7 @@ from PIL import ExifTags, ImageSequence
 
 from ..errors import InputError
 from ..image.volume import Volume
-from .formats import JPEG, has_suffix
+from ..paths.formats import JPEG, has_suffix
 from .itk import check_size, read_file, reading
 
 _RINGING = 48  # how far JPEG moves most pixels beside an edge between black and white

@@ -9,8 +9,8 @@ from ..atomic import replacing
 from ..errors import InputError
 from ..image.labels import LESION
 from ..image.volume import Volume
+from ..paths.formats import NIFTI, SEGMENTATION, has_suffix, is_picture
 from ..result import Result
-from .formats import NIFTI, SEGMENTATION, has_suffix, is_picture
 from .segments import LESION_NAME, as_segmentation
 
 VOLUMES = (".nrrd", *NIFTI, ".mha")

@@ -13,11 +13,11 @@ from ..errors import InputError
 from ..image.grid import bounding_box
 from ..image.labels import LESION
 from ..image.volume import Labels, Mask, Volume
+from ..paths.formats import is_picture
+from ..paths.text import folded
 from .dicom import is_dicom, read_dicom
-from .formats import is_picture
 from .itk import header_text, read_file
 from .pictures import read_label_picture
-from .text import folded
 
 LESION_NAME, BACKGROUND_NAME = "Lesion", "Background"
 

@@ -13,8 +13,8 @@ from ..errors import InputError
 from ..image.grid import Grid, bounding_box, widened
 from ..image.labels import BACKGROUND, LESION
 from ..image.volume import Mask, Volume
+from ..paths.text import same_name
 from .segments import BACKGROUND_NAME, LESION_NAME, Segment, named_segments, read_labels
-from .text import same_name
 
 MOST_CLASSES = 16
 

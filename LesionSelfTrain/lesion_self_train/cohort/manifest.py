@@ -10,16 +10,16 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from ..errors import InputError
-from .case import CaseFiles
-from .formats import READABLE, bare_name, has_suffix
+from ..paths.formats import READABLE, bare_name, has_suffix
+from ..paths.text import folded
+from .paths import CasePaths
 from .roles import role_of
-from .text import folded
 
 MOST_BYTES = 2**25
 
 _LATEST_HEADER = 100  # rows
 _NAME_COLUMN = re.compile(r"(case|patient|subject)([ _-]?(id|name))?|id|name")
-_MARKS = ("seeds", "roi", "truth")
+_ROLES = ("seeds", "roi", "truth", "mask")
 # A plain "lesion" column is more often a count or a diagnosis than the name of a segment.
 _CHOICES = ("series", "lesion segment", "background segment")
 
@@ -27,7 +27,7 @@ Row = tuple[int, list[str]]
 """A line number, and the cells that end on it."""
 
 
-def read_manifest(path: Path, without: Collection[str] = ()) -> list[CaseFiles]:
+def read_manifest(path: Path, without: Collection[str] = ()) -> list[CasePaths]:
     """One case for each row under the header. Paths count from the manifest's folder."""
     (_, header), *rows = _table(path)
     fields = _fields(header, rows, path)
@@ -68,24 +68,26 @@ def _field(title: str) -> str | None:
 
 def _named_columns(cells: list[str]) -> int:
     fields = [_field(cell) for cell in cells]
-    return len(set(fields) - {None}) if "images" in fields else 0
+    return len(set(fields) - {None}) if {"images", "phase"}.intersection(fields) else 0
 
 
 def _fields(header: list[str], rows: list[Row], path: Path) -> list[str | None]:
     fields = [_field(title) for title in header]
     for column, title in enumerate(header):
         cells = [cell for _, cells in rows for cell in cells[column : column + 1] if cell]
-        if role_of(title) and " " in title and cells and not any(_is_path(cell, path.parent) for cell in cells):
-            fields[column] = None  # a remark such as "image quality"
+        doubtful = fields[column] in ("phase", "mask") or (role_of(title) and " " in title)
+        if doubtful and cells and not any(_is_path(cell, path.parent) for cell in cells):
+            fields[column] = None  # a remark such as "image quality", or a class under "label"
     names = [column for column, field in enumerate(fields) if field == "name"]
     # Beside an ID, a patient's name must not reach the outputs.
     names.sort(key=lambda column: ("case" not in folded(header[column]), "name" in folded(header[column])))
     for column in names[1:]:
         fields[column] = None
+    fields = ["images" if field == "phase" else field for field in fields]
     images = [column for column, field in enumerate(fields) if field == "images"]
     if images:
         fields[min(images, key=lambda column: folded(header[column]) != "image")] = "main image"
-    for field in _MARKS:
+    for field in _ROLES:
         if fields.count(field) > 1:
             raise InputError(f"{path} has {fields.count(field)} columns for the {field}; keep one of them.")
     return fields
@@ -95,28 +97,30 @@ def _is_path(cell: str, folder: Path) -> bool:
     return has_suffix(Path(cell), *READABLE) or bool(re.search(r"\w\w[/\\]", cell)) or os.path.lexists(folder / cell)
 
 
-def _case(row: Row, header: list[str], fields: list[str | None], path: Path, without: Collection[str]) -> CaseFiles:
+def _case(row: Row, header: list[str], fields: list[str | None], path: Path, without: Collection[str]) -> CasePaths:
     line, cells = row
     if any(cells[len(header) :]):
         raise InputError(f"Line {line} of {path} has more cells than the header; quote a cell that holds a separator.")
-    values = defaultdict(list)
+    values, titles = defaultdict(list), defaultdict(list)
     for title, field, cell in zip(header, fields, cells, strict=False):
         if field and cell and field not in without:
             values[field].append(cell)
+            titles[field].append(title)
         elif not field and has_suffix(Path(cell), *READABLE):
             raise InputError(
-                f"The column {title!r} of {path} lists files; call it image, seeds, roi or truth, or remove it."
+                f"The column {title!r} of {path} lists files; call it image, seeds, roi, truth or mask, or remove it."
             )
     name = next(iter(values["name"]), "") or _name_after(values["main image"]) or f"line {line}"
     try:
         if not values["main image"]:
             raise InputError(f"Line {line} of {path} names no image; fill it in, or remove the line.")
         images = tuple(_located(cell, path.parent) for cell in values["main image"] + values["images"])
-        seeds, roi, truth = (_located(values[role][0], path.parent) if values[role] else None for role in _MARKS)
+        seeds, roi, truth, mask = (_located(values[role][0], path.parent) if values[role] else None for role in _ROLES)
     except InputError as error:
-        return CaseFiles(name, (), problem=str(error))
+        return CasePaths(name, (), problem=str(error))
     series, lesion, background = (tuple(values[choice]) for choice in _CHOICES)
-    return CaseFiles(name, images, seeds, roi, truth, series=series, lesion=lesion, background=background)
+    named = tuple(titles["main image"] + titles["images"])
+    return CasePaths(name, images, seeds, roi, truth, mask, series, lesion=lesion, background=background, titles=named)
 
 
 def _name_after(image: list[str]) -> str:

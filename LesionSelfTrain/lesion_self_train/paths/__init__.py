@@ -1,0 +1,1 @@
+"""File names: their formats, how they compare, and which are safe to write."""
