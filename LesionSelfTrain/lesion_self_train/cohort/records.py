@@ -49,7 +49,8 @@ class Record:
             stored = json.loads(path.read_text("utf-8"))
             if stored["format"] > FORMAT:
                 raise InputError(f"{path} was written by a later version; update LesionSelfTrain.")
-            case = {name: tuple(value) if isinstance(value, list) else value for name, value in stored["case"].items()}
+            case: dict[str, Any] = stored["case"]
+            case |= {name: tuple(value) for name, value in case.items() if isinstance(value, list)}
             case["images"] = tuple(_absolute(image, path.parent) for image in case["images"])
             case |= {name: _absolute(case[name], path.parent) for name in _PATHS if case[name]}
             return cls(CasePaths(**case), stored["identity"], Status(stored["status"]), stored["rows"])

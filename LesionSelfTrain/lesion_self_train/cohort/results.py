@@ -135,11 +135,11 @@ class Results:
 
 
 def _is_in_place(record: Record, case: CasePaths) -> bool:
-    return not {image.resolve() for image in case.images}.isdisjoint(record.case.images)
+    return case.images[0].resolve() in record.case.images
 
 
 def _is_same(record: Record, case: CasePaths) -> bool:
-    """The same patient: her images are where they were, though they may have changed, or the same ones lie elsewhere."""
+    """The same patient: the image is where it was, though it may have changed, or the same one lies elsewhere."""
     try:
         return _is_in_place(record, case) or identity_of(case) == record.identity
     except (OSError, ValueError):

@@ -81,7 +81,8 @@ class Phases:
 
 def frame_acquisitions(labels: Sequence[str], unit: str, tag: str = "", source: int = 0) -> list[Acquisition]:
     """For the frames of a Slicer Sequence or MultiVolume, whose `tag` is its FrameIdentifyingDICOMTagName."""
-    repeat = next((kind for pattern, kind in _REPEATS.items() if re.search(pattern, tag, re.IGNORECASE)), "unknown")
+    kinds = (kind for pattern, kind in _REPEATS.items() if re.search(pattern, tag, re.IGNORECASE))
+    repeat: Repeat = next(kinds, "unknown")
     try:
         values = [float(label) for label in labels]
     except ValueError:

@@ -22,7 +22,7 @@ class Units:
 
     @classmethod
     def of(cls, image: Image, calibrated: bool | None = None) -> Units:
-        """Unless the reader knows, one slice is uncalibrated with a spacing of 1, or in colour at a print resolution."""
+        """Unless the reader knows, one slice is in pixels if its spacing is 1, or a photograph's print resolution."""
         volume = Volume.of(image)
         if calibrated is None and 1 in volume.grid.shape:
             height, width = np.delete(volume.grid.spacing, volume.grid.shape.index(1))
