@@ -1,12 +1,21 @@
-"""The table of methods. It names their modules without importing them, so reading it is free."""
+"""The table of methods. Each one's code is imported at first use, so reading the table loads no library."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
+from . import baselines
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from .baselines.learner import Learner
+    from .estimate import Estimator
+
+_TEXTURE = ("window", "levels", "window_3d")
+_SELF_TRAINING = (*_TEXTURE, "confidence", "max_rounds", "second_opinion")
 
 
 class Needs(Enum):
@@ -19,41 +28,68 @@ class Needs(Enum):
 
 @dataclass(frozen=True)
 class Method:
-    """One way to segment.
-
-    `code` and `learner` are "module:name" within this package. `code` is an `Estimator`, which a method that needs
-    labelled cases lacks; `learner` is a `Learner`, for a method that `train` accepts.
-    """
+    """One way to segment."""
 
     name: str
     family: str
     summary: str
     needs: Needs
-    code: str | None = None
-    learner: str | None = None
-    saves_model: bool = False
+    estimator: Callable[[], Estimator] | None = None  # absent if it needs labelled cases
+    learner: Callable[[], Learner] | None = None  # present if `train` accepts it
+    trains_with: tuple[str, ...] = ()  # the settings that its training obeys, beyond those that every training does
+    keeps_voxels: bool = False  # its model holds patients' voxels
 
-    def load(self) -> Any:
-        return _loaded(self.code)
+    @property
+    def saves_model(self) -> bool:
+        return self.learner is not None and not self.keeps_voxels
 
-    def load_learner(self) -> Any:
-        return _loaded(self.learner)
+    def load(self) -> Estimator:
+        if self.estimator is None:
+            raise InputError(f"The method {self.name} learns from labelled cases; train it, then apply the model.")
+        return self.estimator()
 
-
-def _loaded(code: str | None) -> Any:
-    if code is None:
-        return None
-    module, name = code.split(":")
-    return getattr(import_module(f".{module}", __package__), name)
-
-
-def _paper(name: str, summary: str, code: str, saves_model: bool) -> Method:
-    """A voxel classifier, which learns from strokes on the image that it labels or on another."""
-    return Method(name, "paper", summary, Needs.STROKES, code, code, saves_model)
+    def load_learner(self) -> Learner:
+        if self.learner is None:
+            trainable = ", ".join(name for name, method in METHODS.items() if method.learner)
+            raise InputError(f"The method {self.name} has nothing to train; choose one of {trainable}.")
+        return self.learner()
 
 
-def _taught(name: str, family: str, summary: str, learner: str) -> Method:
-    return Method(name, family, summary, Needs.CASES, learner=learner, saves_model=True)
+def _default() -> Estimator:
+    from .impst.pipeline import estimate
+
+    return estimate
+
+
+def _default_learner() -> Learner:
+    from .models.impst_model import learner
+
+    return learner
+
+
+def _paper(
+    name: str,
+    summary: str,
+    code: Callable[[], baselines.voxels.VoxelLearner],
+    trains_with: tuple[str, ...] = _TEXTURE,
+    keeps_voxels: bool = False,
+) -> Method:
+    """A voxel classifier, which learns from seeds on the image that it labels or on another."""
+    return Method(name, "paper", summary, Needs.STROKES, code, code, trains_with, keeps_voxels)
+
+
+def _seeded(name: str, family: str, summary: str, estimator: Callable[[], Estimator]) -> Method:
+    return Method(name, family, summary, Needs.STROKES, estimator)
+
+
+def _unseeded(name: str, family: str, summary: str, estimator: Callable[[], Estimator]) -> Method:
+    return Method(name, family, summary, Needs.BOX, estimator)
+
+
+def _trained(
+    name: str, family: str, summary: str, learner: Callable[[], Learner], trains_with: tuple[str, ...] = ()
+) -> Method:
+    return Method(name, family, summary, Needs.CASES, None, learner, trains_with)
 
 
 METHODS = {
@@ -64,52 +100,40 @@ METHODS = {
             "impst",
             "Self-training with a geodesic second opinion",
             Needs.STROKES,
-            "impst.pipeline:estimate",
-            "models.impst_model:learner",
-            saves_model=True,
+            _default,
+            _default_learner,
+            (*_SELF_TRAINING, "texture"),
         ),
-        _paper("impst-paper", "IMPST as published", "baselines.impst_paper:estimate", saves_model=True),
+        _paper("impst-paper", "IMPST as published", lambda: baselines.impst_paper.impst, _SELF_TRAINING),
         _paper(
             "self-training",
             "Self-training with no second opinion",
-            "baselines.comparisons:self_training",
-            saves_model=True,
+            lambda: baselines.comparisons.self_training,
+            _SELF_TRAINING,
         ),
-        _paper("bayes", "A Bayes classifier on texture", "baselines.comparisons:bayes", saves_model=True),
-        _paper("knn", "10 nearest neighbours on texture", "baselines.comparisons:knn", saves_model=False),
-        _paper("svm", "A support vector machine on texture", "baselines.comparisons:svm", saves_model=False),
-        Method(
-            "fuzzy-c-means",
-            "paper",
-            "Two fuzzy clusters of intensity",
-            Needs.BOX,
-            "baselines.comparisons:fuzzy_c_means",
+        _paper("bayes", "A Bayes classifier on texture", lambda: baselines.comparisons.bayes),
+        _paper("knn", "10 nearest neighbours on texture", lambda: baselines.comparisons.knn, keeps_voxels=True),
+        _paper("svm", "A support vector machine on texture", lambda: baselines.comparisons.svm, keeps_voxels=True),
+        _unseeded(
+            "fuzzy-c-means", "paper", "Two fuzzy clusters of intensity", lambda: baselines.comparisons.fuzzy_c_means
         ),
-        Method(
-            "texture-svm", "ms", "Texture, an SVM and false-positive removal", Needs.STROKES, "baselines.ms:texture_svm"
+        _seeded("texture-svm", "ms", "Texture, an SVM and false-positive removal", lambda: baselines.ms.texture_svm),
+        _seeded("em", "ms", "Expectation maximisation of a tissue mixture", lambda: baselines.ms.em),
+        _seeded(
+            "fuzzy-connectedness", "ms", "The strongest path to a stroke", lambda: baselines.ms.fuzzy_connectedness
         ),
-        Method("em", "ms", "Expectation maximisation of a tissue mixture", Needs.STROKES, "baselines.ms:em"),
-        Method(
-            "fuzzy-connectedness",
-            "ms",
-            "The strongest path to a stroke",
-            Needs.STROKES,
-            "baselines.ms:fuzzy_connectedness",
+        _seeded("anomaly", "ms", "What is unlike the background strokes", lambda: baselines.ms.anomaly),
+        _trained(
+            "otsu-forest", "breast", "Otsu candidates and a random forest", lambda: baselines.masses.forest, _TEXTURE
         ),
-        Method("anomaly", "ms", "What is unlike the background strokes", Needs.STROKES, "baselines.ms:anomaly"),
-        _taught("otsu-forest", "breast", "Otsu candidates and a random forest", "baselines.masses:forest"),
-        _taught("otsu-network", "breast", "Otsu candidates and a neural network", "baselines.masses:network"),
-        _taught("mtann", "lung", "A neural network regressed on raw patches", "baselines.nodules:mtann"),
-        _taught("mtsvr", "lung", "Support vector regression on raw patches", "baselines.nodules:mtsvr"),
-        Method("density", "skin", "Colour densities and maximum likelihood", Needs.STROKES, "baselines.skin:density"),
-        Method("otsu-contour", "skin", "Multi-Otsu and an active contour", Needs.BOX, "baselines.skin:otsu_contour"),
-        Method(
-            "gabor-svm",
-            "skin",
-            "Gabor and co-occurrence texture with an SVM",
-            Needs.STROKES,
-            "baselines.skin:gabor_svm",
+        _trained(
+            "otsu-network", "breast", "Otsu candidates and a neural network", lambda: baselines.masses.network, _TEXTURE
         ),
+        _trained("mtann", "lung", "A neural network regressed on raw patches", lambda: baselines.nodules.mtann),
+        _trained("mtsvr", "lung", "Support vector regression on raw patches", lambda: baselines.nodules.mtsvr),
+        _seeded("density", "skin", "Colour densities and maximum likelihood", lambda: baselines.skin.density),
+        _unseeded("otsu-contour", "skin", "Multi-Otsu and an active contour", lambda: baselines.skin.otsu_contour),
+        _seeded("gabor-svm", "skin", "Gabor and co-occurrence texture with an SVM", lambda: baselines.skin.gabor_svm),
     )
 }
 
@@ -118,9 +142,9 @@ def methods_named(names: Iterable[str]) -> list[Method]:
     """The methods with these names, or of these families, each once; "all" is every one."""
     chosen: dict[str, Method] = {}
     for name in names:
-        members = {key: method for key, method in METHODS.items() if name in (key, method.family, "all")}
-        if not members:
+        matching = {key: method for key, method in METHODS.items() if name in (key, method.family, "all")}
+        if not matching:
             known = dict.fromkeys([*METHODS, *(method.family for method in METHODS.values()), "all"])
             raise InputError(f"There is no method or family {name!r}; choose from {', '.join(known)}.")
-        chosen |= members
+        chosen |= matching
     return list(chosen.values())

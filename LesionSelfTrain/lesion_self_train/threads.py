@@ -4,15 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from .progress import Progress
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 _MOST_THREADS = 8  # each holds a tile in memory, and they all share Python's lock
 

@@ -7,15 +7,16 @@ import pytest
 import SimpleITK as sitk
 
 import lesion_self_train as lst
+from lesion_self_train.baselines import skin
 from lesion_self_train.methods import METHODS, Needs, methods_named
 
 COMPARED = [name for name in METHODS if name != "impst"]
-TAUGHT = [name for name, method in METHODS.items() if method.needs is Needs.CASES]
+TRAINED = [name for name, method in METHODS.items() if method.needs is Needs.CASES]
 
 
-def run(method, case, teachers=(), **settings):
-    if method in TAUGHT:
-        return lst.train(teachers, method=method).apply(case.images, case.roi, **settings)
+def run(method, case, labelled=(), **settings):
+    if method in TRAINED:
+        return lst.train(labelled, method=method).apply(case.images, case.roi, **settings)
     seeds = case.seeds if METHODS[method].needs is Needs.STROKES else None
     return lst.segment(case.images, seeds, case.roi, method=method, **settings)
 
@@ -96,8 +97,8 @@ def test_a_candidate_classifier_learns_that_a_larger_bright_band_is_no_mass(make
     def band(values, rows, columns):
         values[columns > 57] += 100
 
-    case, *teachers = (make.case(seed, paint=band) for seed in range(5))
-    assert dice(run(method, case, teachers), case) > 0.9
+    case, *labelled = (make.case(seed, paint=band) for seed in range(5))
+    assert dice(run(method, case, labelled), case) > 0.9
 
 
 @pytest.mark.parametrize("method", ["mtann", "mtsvr"])
@@ -105,8 +106,8 @@ def test_patches_tell_a_vessel_from_a_nodule_of_the_same_brightness(make, method
     def vessel(values, rows, columns):
         values[abs(columns - 62) < 1.5] += 100
 
-    case, *teachers = (make.case(seed, paint=vessel) for seed in range(7))
-    result = run(method, case, teachers)
+    case, *labelled = (make.case(seed, paint=vessel) for seed in range(7))
+    result = run(method, case, labelled)
     assert (share_found(result, 31, 34), share_found(result, 31, 62)) == (1, 0)
 
 
@@ -116,13 +117,16 @@ def test_densities_tell_colours_of_equal_brightness_apart(make, dice):
     assert dice(run("density", case), case) > 0.95
 
 
-def test_gabor_texture_finds_faint_stripes(make, dice):
+def test_gabor_texture_finds_stripes_that_no_small_window_can_see(make, dice, monkeypatch):
     def stripes(values, rows, columns):
-        values += 12 * np.sin(2 * np.pi * 0.8 * columns) * (np.hypot(rows - 31, columns - 34) < 18)
+        values += 5 * np.sin(2 * np.pi * 0.2 * columns) * (np.hypot(rows - 31, columns - 34) < 18)
 
     case = make.case(contrast=0, zoom=2, paint=stripes)
     disc = np.hypot(*(np.indices((128, 144)) / 2 - np.reshape((31, 34), (2, 1, 1)))) < 18
-    assert dice(run("gabor-svm", case), replace(case, truth=make.image(disc, 0.5))) > 0.85
+    case = replace(case, truth=make.image(disc, 0.5))
+    assert dice(run("gabor-svm", case), case) > 0.8
+    monkeypatch.setattr(skin, "gabor_energies", lambda values: [])
+    assert dice(run("gabor-svm", case), case) < 0.7
 
 
 def test_the_contour_grows_from_the_dark_core_to_the_paler_rim(make, dice):

@@ -1,47 +1,18 @@
-"""Training on some patients, the model file, and applying it to others."""
+"""Training on some patients, and applying the model to others."""
 
-import json
-import pickle
-import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import lesion_self_train as lst
 from lesion_self_train.methods import METHODS
-from lesion_self_train.models.file import MOST_BYTES
-
-# Written out, because every later release must open it: lesion where the window's mean is high.
-VERSION_1 = {
-    "format": "lesion-self-train model",
-    "version": 1,
-    "method": "impst-paper",
-    "channels": 1,
-    "feature_settings": {
-        "denoise": "none",
-        "correct_bias": False,
-        "normalise": "robust",
-        "window": 5,
-        "levels": 8,
-        "window_3d": False,
-    },
-    "scaling": {"centre": [0.5] * 39, "weight": [1] * 39},
-    "rule": {"kind": "discriminant", "weights": [20] + [0] * 38, "bias": 0},
-}
+from lesion_self_train.models.settings import check_saves_model, training_settings
 
 
 def probability(result):
     return sitk.GetArrayFromImage(result.probability)
-
-
-def written(folder, document):
-    path = folder / "Müller's model.json"
-    path.write_bytes(document if isinstance(document, bytes) else json.dumps(document).encode())
-    return path
 
 
 @pytest.mark.parametrize("method", [name for name, method in METHODS.items() if method.saves_model])
@@ -96,7 +67,7 @@ def test_unlabelled_patients_teach_a_fainter_lesion_but_only_with_the_second_opi
 def test_an_unlabelled_case_s_strokes_and_truth_are_not_read(make):
     other = make.case(2)
     full, bare = (lst.train(make.case(1), case) for case in (other, lst.Case(other.images, roi=other.roi)))
-    assert np.array_equal(full.classifier.rule.weights, bare.classifier.rule.weights)
+    assert np.array_equal(*(model.predictor.parameters()["discriminant.weights"] for model in (full, bare)))
 
 
 @pytest.mark.parametrize("method", ["impst-paper", "mtann"])
@@ -120,14 +91,6 @@ def test_the_model_keeps_the_preparation_that_it_was_trained_with(make, tmp_path
     assert model.apply(case.images, case.roi).settings.denoise == "median"
     with pytest.raises(lst.InputError, match="trained with denoise set to median"):
         lst.Segmenter(case.images, case.roi).segment(None, estimator=model.estimator)
-
-
-def test_the_file_holds_118_numbers_however_much_it_learnt_from(make, tmp_path):
-    lst.train([make.case(seed) for seed in range(3)], [make.case(4)]).save(tmp_path / "model.json")
-    document = json.loads((tmp_path / "model.json").read_text())
-    assert document.keys() == VERSION_1.keys()
-    parts = {**document["scaling"], **document["rule"]}
-    assert sum(np.size(numbers) for name, numbers in parts.items() if name != "kind") == 3 * 39 + 1
 
 
 @pytest.mark.parametrize("method", ["knn", "svm"])
@@ -170,82 +133,72 @@ def test_training_reports_rising_progress_and_can_be_cancelled(make):
         lst.train(make.case(), progress=cancel)
 
 
-def test_format_version_1_opens(make, dice, tmp_path):
-    case = make.case()
-    assert dice(lst.load_model(written(tmp_path, VERSION_1)).apply(case.images, case.roi), case) > 0.95
+@pytest.mark.parametrize("method", ["impst", "impst-paper"])
+def test_training_obeys_the_second_opinion_setting(make, method):
+    case, pool = make.case(1, contrast=20), [make.case(2, contrast=20)]
+    plain, usual, without = (
+        lst.train(case, pool, **settings).rounds
+        for settings in ({"method": "self-training"}, {"method": method}, {"method": method, "second_opinion": False})
+    )
+    assert usual[0].disagreement > 0 == without[0].disagreement == plain[0].disagreement
+    assert usual[1].added < without[1].added
 
 
-def layers(units):
-    arrays = {"hidden": [[0] * units] * 39, "hidden_bias": [0] * units, "output": [0] * units, "output_bias": 0}
-    return {"kind": "network-classifier", **arrays}
-
-
-def stump(left):
-    return {"kind": "forest", "left": [[left]]} | {
-        key: [[0]] for key in ("column", "threshold", "right", "probability")
-    }
-
-
-REFUSED = {
-    "empty": (b"", "not a model file"),
-    "truncated": (json.dumps(VERSION_1).encode()[:-30], "cut short"),
-    "pickle": (pickle.dumps(VERSION_1), "not a model file"),
-    "other json": ({"markups": []}, "not a model file"),
-    "deep": (b"[" * 100_000, "not a model file"),
-    "newer": (VERSION_1 | {"version": 2}, "update"),
-    "no rule": ({key: value for key, value in VERSION_1.items() if key != "rule"}, "lacks 'rule'"),
-    "method": (VERSION_1 | {"method": "os:system"}, "method is unknown"),
-    "channels": (VERSION_1 | {"channels": 10**9}, "1 to 64 channels"),
-    "columns": (VERSION_1 | {"channels": 2}, "wrong shape"),
-    "window": (
-        VERSION_1 | {"feature_settings": VERSION_1["feature_settings"] | {"window": 100_001}},
-        "feature settings",
-    ),
-    "nan": (VERSION_1 | {"rule": VERSION_1["rule"] | {"bias": float("nan")}}, "out of range"),
-    "units": (VERSION_1 | {"rule": layers(1025)}, "1,025 units and the limit is 1,024"),
-    "branch": (VERSION_1 | {"rule": stump(5)}, "leads out of its tree"),
+OTHER_VALUES = {
+    "denoise": "median",
+    "correct_bias": True,
+    "normalise": "full",
+    "window": 7,
+    "levels": 4,
+    "window_3d": True,
+    "confidence": 1.0,
+    "max_rounds": 0,
+    "second_opinion": False,
+    "fill_holes": False,
+    "smallest_lesion": 9.0,
+    "loss": "jaccard",
+    "from_scratch": True,
+    "steps": 3,
 }
 
 
-@pytest.mark.parametrize("fault", REFUSED)
-def test_a_bad_file_is_refused_by_name(tmp_path, fault):
-    document, cause = REFUSED[fault]
-    with pytest.raises(lst.InputError, match=f"Müller's model.json.*{cause}"):
-        lst.load_model(written(tmp_path, document))
+@pytest.mark.parametrize("method", ["impst-paper", "bayes", "otsu-network", "mtsvr"])
+def test_a_setting_changes_the_model_or_is_refused_before_any_case_is_read(make, method):
+    case = make.case(contrast=20, slices=3)
+    usual = lst.train(case, method=method).predictor.parameters()
+    for name, value in OTHER_VALUES.items():
+        cases = iter([case])
+        try:
+            other = lst.train(cases, method=method, **{name: value}).predictor.parameters()
+        except lst.InputError as error:
+            refusal = str(error)
+        else:
+            assert not all(np.array_equal(usual[key], other[key]) for key in usual), name
+            continue
+        assert name not in ("denoise", "correct_bias", "normalise")
+        assert (refusal, list(cases)) == (
+            f"Training {method} makes no use of the setting {name}; leave it out.",
+            [case],
+        )
 
 
-def test_a_missing_file_is_refused_by_name(tmp_path):
-    with pytest.raises(lst.InputError, match=r"gone\.json cannot be read"):
-        lst.load_model(tmp_path / "gone.json")
+def test_settings_that_also_serve_for_segmenting_can_be_narrowed_for_training(make):
+    settings = lst.Settings(method="bayes", window=7, fill_holes=False, confidence=0.6)
+    assert lst.train(make.case(), **training_settings(settings)).feature_settings["window"] == 7
 
 
-def test_a_huge_file_is_refused_without_being_read(tmp_path):
-    path = written(tmp_path, VERSION_1)
-    lst.load_model(path)
-    with path.open("r+b") as file:
-        file.truncate(8 * MOST_BYTES)
-    tracemalloc.start()
-    with pytest.raises(lst.InputError, match="over the 16 MiB"):
-        lst.load_model(path)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 2 * MOST_BYTES
+@pytest.mark.parametrize(("method", "cause"), [("knn", "never saved"), ("svm", "never saved"), ("em", "nothing to")])
+def test_a_method_that_saves_no_model_is_known_before_training(method, cause):
+    check_saves_model("bayes")
+    with pytest.raises(lst.InputError, match=cause):
+        check_saves_model(method)
 
 
-PLACES = [(key,) for key in VERSION_1] + [
-    (key, inner) for key in ("feature_settings", "scaling", "rule") for inner in VERSION_1[key]
-]
-LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
-VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("kind"), inner))
-
-
-@settings(max_examples=150)
-@given(st.sampled_from(PLACES), VALUES)
-def test_any_value_in_any_place_loads_or_is_refused_by_name(tmp_path_factory, place, value):
-    document = json.loads(json.dumps(VERSION_1))
-    (document[place[0]] if place[1:] else document)[place[-1]] = value
-    try:
-        outcome = str(lst.load_model(written(tmp_path_factory.getbasetemp(), document)).method)
-    except lst.InputError as error:
-        outcome = str(error)
-    assert outcome == "impst-paper" or "Müller's model.json" in outcome
+def test_a_model_fills_in_its_settings_and_refuses_a_contradiction(make):
+    model, case = lst.train(make.case(1), method="bayes", window=9), make.case()
+    expected = lst.Settings(method="bayes", window=9, scope="all")
+    assert model.merged(lst.Settings(scope="all")) == model.merged(expected) == expected
+    with pytest.raises(lst.InputError, match="trained with method set to bayes"):
+        model.apply(case.images, case.roi, method="knn")
+    with pytest.raises(lst.InputError, match="trained with window set to 9"):
+        lst.Segmenter(case.images, case.roi, lst.Settings(window=7)).segment(None, estimator=model.estimator)

@@ -1,7 +1,12 @@
 """Work that is spread over threads."""
 
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event, get_ident
 
+import numpy as np
+
+import lesion_self_train as lst
+from lesion_self_train import threads
 from lesion_self_train.progress import silent
 from lesion_self_train.threads import for_each
 
@@ -12,3 +17,13 @@ def test_many_cores_do_not_each_hold_a_tile():
         return get_ident()
 
     assert 1 < len(set(for_each(worker, range(64), 64, silent, ""))) <= 8
+
+
+def test_a_result_is_the_same_on_any_number_of_threads(make, monkeypatch):
+    pools, case = [], make.case(contrast=20, zoom=8)
+    monkeypatch.setattr(threads, "ThreadPoolExecutor", lambda count: pools.append(count) or ThreadPoolExecutor(count))
+    serial = lst.segment(case.images, case.seeds, case.roi, method="bayes", threads=1)
+    assert not pools
+    parallel = lst.segment(case.images, case.seeds, case.roi, method="bayes", threads=3)
+    assert max(pools) > 1
+    np.testing.assert_array_equal(serial.crop_probability.array, parallel.crop_probability.array)

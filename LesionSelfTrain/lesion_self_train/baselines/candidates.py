@@ -40,7 +40,7 @@ def _largest_parts(side: Mask) -> Iterator[Mask]:
 
 
 def _shape(crop: Crop, mask: Mask) -> list[float]:
-    """Size, compactness, extent, elongation, contact with the box, and the step in intensity across the outline."""
+    """Size, compactness, extent, elongation, contact with the rim, and the intensity step across the outline."""
     axes = np.flatnonzero(np.array(mask.shape) > 1)
     flat, values = mask.squeeze(), crop.channels[0].squeeze()
     outline, around = flat & ~ndi.binary_erosion(flat), ndi.binary_dilation(flat) & ~flat

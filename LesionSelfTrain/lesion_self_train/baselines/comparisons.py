@@ -12,15 +12,15 @@ from .classifiers.exemplars import nearest_neighbours, support_vector_machine
 from .classifiers.fuzzy import fuzzy_centres, memberships
 from .impst_paper import SelfTrainedBayes
 from .intensities import denoised_rows
-from .voxels import Supervised
+from .voxels import Supervised, VoxelLearner
 from .working_grid import on_working_grid
 
 _CLUSTERED = 3000
 
-self_training = SelfTrainedBayes(second_opinion=False)
-bayes = Supervised(classifier=gaussian.bayes)
-knn = Supervised(classifier=nearest_neighbours)
-svm = Supervised(classifier=support_vector_machine)
+self_training: VoxelLearner = SelfTrainedBayes(second_opinion=False)
+bayes: VoxelLearner = Supervised(classifier=gaussian.bayes)
+knn: VoxelLearner = Supervised(classifier=nearest_neighbours)
+svm: VoxelLearner = Supervised(classifier=support_vector_machine)
 
 
 @on_working_grid()

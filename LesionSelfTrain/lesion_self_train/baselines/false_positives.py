@@ -13,7 +13,7 @@ _DOUBT = 0.25  # what is left of a removed voxel's probability, which keeps the 
 
 
 def without_false_positives(probability: Floats, crop: Crop, seeds: Seeds) -> Floats:
-    """Drop voxels nearer the background's intensity, then findings that nowhere reach the strokes' median."""
+    """Drop voxels nearer the background's intensity, then components that nowhere reach the lesion seeds' median."""
     values = Contrast.of(crop, seeds).values(crop)
     lesion, background = np.median(values[seeds.lesion]), np.median(values[seeds.background])
     found = (probability > 0.5) & (values >= (lesion + background) / 2)

@@ -1,4 +1,7 @@
-"""Gabor texture."""
+"""Gabor texture: the magnitude of an image convolved with a complex wave under a Gaussian envelope.
+
+Jain and Farrokhnia, Pattern Recognition 24, 1991. The bandwidth is one octave.
+"""
 
 import numpy as np
 from scipy.signal import fftconvolve

@@ -1,6 +1,8 @@
-"""IMPST as published: 39 texture features, a Bayes classifier, and a threshold as the second opinion."""
+"""IMPST as published: 39 texture features, a Bayes classifier, and a threshold as the second opinion.
 
-from collections.abc import Iterable
+Azmi, Norozi, Anbiaee, Salehi and Amirzadi, Journal of Medical Signals and Sensors 1(2), 2011.
+"""
+
 from dataclasses import dataclass
 from statistics import mode
 
@@ -10,7 +12,7 @@ from ..image.volume import Mask
 from ..progress import Progress, part_of, silent
 from .classifiers.bayes import self_trained_bayes
 from .classifiers.classifier import Classifier
-from .learner import SeededCrop
+from .learner import Crops, SeededCrop
 from .otsu import Contrast
 from .voxels import VoxelLearner
 from .working_grid import coarse_seeded, working
@@ -25,15 +27,17 @@ class SelfTrainedBayes(VoxelLearner):
 
     second_opinion: bool
 
-    def fit(self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress) -> Classifier:
-        marked, own_pool, contrasts = [], [], []
+    def train(self, labelled: Crops, unlabelled: Crops, progress: Progress) -> Classifier:
+        seeds, own_pool, contrasts = [], [], []
         for seeded in map(working, labelled):
-            marked.append(self.marked_samples(seeded, part_of(progress, 0, 0.8)))
+            seeds.append(self.seed_samples(seeded, part_of(progress, 0, 0.8)))
             contrasts.append(Contrast.of(seeded.crop, seeded.seeds))
             own_pool.append(self._tentative(seeded, contrasts[-1], _OWN_TENTATIVE))
         pool = [self._tentative(coarse_seeded(other), mode(contrasts), _TENTATIVE) for other in unlabelled] or own_pool
-        samples = Samples.joined(marked), Samples.joined(pool)
-        return self_trained_bayes(*samples, self.second_opinion, seeded.crop.settings, part_of(progress, 0.8, 1))
+        samples = Samples.joined(seeds), Samples.joined(pool)
+        settings = seeded.crop.settings
+        second_opinion = self.second_opinion and settings.second_opinion
+        return self_trained_bayes(*samples, second_opinion, settings, part_of(progress, 0.8, 1))
 
     def opinion(self, seeded: SeededCrop, contrast: Contrast) -> Mask:
         """Each voxel's tentative label."""
@@ -44,4 +48,4 @@ class SelfTrainedBayes(VoxelLearner):
         return self.samples(seeded.crop, free & opinion, free & ~opinion, most, silent)
 
 
-estimate = SelfTrainedBayes(second_opinion=True)
+impst: VoxelLearner = SelfTrainedBayes(second_opinion=True)

@@ -1,5 +1,6 @@
 """What a method offers if it can learn on some patients and label others."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,23 +9,77 @@ from ..crop.crop import Crop
 from ..crop.seeds import Seeds
 from ..estimate import Estimate
 from ..progress import Progress
+from ..rounds import Round
 from .classifiers.classifier import Classifier
+from .classifiers.stored import classifier_from, parameters_of
+from .options import TrainingOptions
+from .parameters import Parameters
 
 
 @dataclass(frozen=True, eq=False)
 class SeededCrop:
-    """One patient's crop. For a method that needs labelled cases, the seeds are the whole truth."""
+    """One case's crop. For a method that needs labelled cases, the seeds are the whole truth."""
 
     crop: Crop
     seeds: Seeds
 
 
-class Learner(Protocol):
-    def columns(self, channels: int) -> int:
-        """The length of the rows that its classifier takes."""
+type Crops = Iterable[SeededCrop]
 
-    def fit(self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress) -> Classifier:
-        """Passes over the examples once, and keeps none of them."""
 
-    def apply(self, classifier: Classifier, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
+class Predictor(Protocol):
+    """A trained method."""
+
+    @property
+    def rounds(self) -> tuple[Round, ...]:
+        """The self-training that made it, if any."""
+
+    def __call__(self, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
         """Label a crop that may have no seeds."""
+
+    def parameters(self) -> Parameters:
+        """All that a model file needs to keep."""
+
+
+class Learner(Protocol):
+    def fit(self, labelled: Crops, unlabelled: Crops, options: TrainingOptions, progress: Progress) -> Predictor:
+        """Passes over the crops once, and keeps at most a small copy of each."""
+
+    def restored(self, parameters: Parameters, channels: int) -> Predictor:
+        """Raises KeyError or ValueError for parameters that do not fit the method."""
+
+
+class ClassifierLearner(ABC):
+    """A `Learner` whose whole model is a classifier of rows."""
+
+    @abstractmethod
+    def columns(self, channels: int) -> int:
+        """The length of a row."""
+
+    @abstractmethod
+    def train(self, labelled: Crops, unlabelled: Crops, progress: Progress) -> Classifier: ...
+
+    @abstractmethod
+    def apply(self, classifier: Classifier, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate: ...
+
+    def fit(self, labelled: Crops, unlabelled: Crops, options: TrainingOptions, progress: Progress) -> Predictor:
+        return _ClassifierPredictor(self, self.train(labelled, unlabelled, progress))
+
+    def restored(self, parameters: Parameters, channels: int) -> Predictor:
+        return _ClassifierPredictor(self, classifier_from(parameters, self.columns(channels)))
+
+
+@dataclass(frozen=True, eq=False)
+class _ClassifierPredictor:
+    learner: ClassifierLearner
+    classifier: Classifier
+
+    @property
+    def rounds(self) -> tuple[Round, ...]:
+        return self.classifier.rounds
+
+    def __call__(self, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
+        return self.learner.apply(self.classifier, crop, seeds, progress)
+
+    def parameters(self) -> Parameters:
+        return parameters_of(self.classifier)

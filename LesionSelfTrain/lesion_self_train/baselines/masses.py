@@ -1,6 +1,6 @@
 """The review's methods for breast masses: Otsu's method proposes candidates, and a classifier chooses among them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,14 +19,14 @@ from .classifiers.classifier import Classifier, Scaling
 from .classifiers.forest import random_forest
 from .classifiers.perceptron import network_classifier
 from .classifiers.selection import by_correlation, by_tree
-from .learner import SeededCrop
+from .learner import ClassifierLearner, Crops, SeededCrop
 
 _VOXELS = 20_000
 _NEAR_BEST = 0.9  # of the best candidate's Dice: above this a candidate is the mass
 
 
 @dataclass(frozen=True)
-class CandidateLearner:
+class CandidateLearner(ClassifierLearner):
     texture: Sequence[str]
     selection: Callable[[Samples], Scaling]
     classifier: Callable[[Samples, Scaling], Classifier]
@@ -34,8 +34,8 @@ class CandidateLearner:
     def columns(self, channels: int) -> int:
         return channels * len(self.texture) + SHAPE_FEATURES
 
-    def fit(self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress) -> Classifier:
-        samples = Samples.joined(map(self._judged_candidates, labelled))
+    def train(self, labelled: Crops, unlabelled: Crops, progress: Progress) -> Classifier:
+        samples = Samples.joined(map(self._labelled_candidates, labelled))
         if len(set(samples.labels)) < 2:
             raise InputError("No threshold finds the lesions in the first channel; put the one that shows them first.")
         progress(0.5, "Training")
@@ -48,14 +48,14 @@ class CandidateLearner:
         probability = np.zeros(small.grid.shape, np.float32)
         if masks := candidates(small):
             scores = classifier(described(small, masks, self.texture)).clip(1e-6)
-            if crop.settings.scope == "marked":  # the user's box says that there is exactly one mass
+            if crop.settings.scope == "marked":  # the roi says that there is exactly one mass
                 scores = np.where(np.arange(len(masks)) == scores.argmax(), 1, scores / 2)
             for index in np.argsort(-scores, kind="stable"):
                 if not probability[masks[index]].any():
                     probability[masks[index]] = scores[index]
         return Estimate(resized(probability, crop.grid.shape))
 
-    def _judged_candidates(self, seeded: SeededCrop) -> Samples:
+    def _labelled_candidates(self, seeded: SeededCrop) -> Samples:
         crop = coarse_crop(seeded.crop, _VOXELS)
         truth, masks = resized(seeded.seeds.lesion, crop.grid.shape), candidates(crop)
         dice = np.array([2 * truth[mask].sum() / (truth.sum() + mask.sum()) for mask in masks])
@@ -63,5 +63,5 @@ class CandidateLearner:
         return Samples(rows, (dice > _NEAR_BEST * dice.max(initial=0)).astype(int))
 
 
-forest = CandidateLearner(COOCCURRENCE, by_correlation, random_forest)
-network = CandidateLearner(TEXTURE_FEATURES, by_tree, network_classifier)
+forest: ClassifierLearner = CandidateLearner(COOCCURRENCE, by_correlation, random_forest)
+network: ClassifierLearner = CandidateLearner(TEXTURE_FEATURES, by_tree, network_classifier)

@@ -23,7 +23,7 @@ _VOXELS = 1_000_000  # these lesions are small, and intensities are cheap
 _SAMPLE = 2000
 _TISSUES = 6
 _NORMAL_TISSUES = 3
-_STRAY = 0.05  # of the background is taken to fall in any tissue, so one with few lesion marks stays background
+_STRAY = 0.05  # of the background is taken to fall in any tissue, so one with few lesion seeds stays background
 _ANOMALOUS = 0.05  # the tail probability from which a voxel is unlike the background
 
 _texture_classifier = Supervised(features=("mean", *COOCCURRENCE, *RUN_LENGTH), classifier=support_vector_machine)
@@ -47,7 +47,7 @@ def em(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
 
 @on_working_grid(_VOXELS)
 def fuzzy_connectedness(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
-    """A voxel's affinity says how much more it looks like the lesion strokes than like the background's."""
+    """A voxel's affinity says how much more it looks like the lesion seeds than like the background's."""
     rows = denoised_rows(crop)
     to_lesion = squared_distance(rows, mixture(rows[drawn(seeds.lesion, _SAMPLE)], 1))
     to_background = squared_distance(rows, mixture(rows[drawn(seeds.background, _SAMPLE)], _NORMAL_TISSUES))
@@ -62,7 +62,7 @@ def fuzzy_connectedness(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
 
 @on_working_grid(_VOXELS)
 def anomaly(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
-    """Learns from the background alone. The lesion's marks only rule out the opposite anomaly, such as air."""
+    """Learns from the background alone. The lesion seeds only rule out the opposite anomaly, such as air."""
     rows = denoised_rows(crop)
     distance = squared_distance(rows, mixture(rows[drawn(seeds.background, _SAMPLE)], _NORMAL_TISSUES))
     values = Contrast.of(crop, seeds).values(crop)

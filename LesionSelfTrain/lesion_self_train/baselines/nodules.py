@@ -1,6 +1,10 @@
-"""The review's methods for lung nodules: raw patches, regressed on a likelihood of being lesion."""
+"""The review's methods for lung nodules: raw patches, regressed on a likelihood of being lesion.
 
-from collections.abc import Callable, Iterable
+MTANN is the massive training artificial neural network (Suzuki et al., Medical Physics 30, 2003); MTSVR puts support
+vector regression in the network's place.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,25 +19,25 @@ from ..progress import Progress
 from .classifiers.classifier import Classifier
 from .classifiers.perceptron import network_regression, support_vector_regression
 from .intensities import PATCH, patch_rows
-from .learner import SeededCrop
+from .learner import ClassifierLearner, Crops, SeededCrop
 
 _VOXELS = 30_000
-_TEACHER_BLUR = 0.7  # voxels
+_TARGET_BLUR = 0.7  # voxels
 _PATCHES = 200  # from each case, near its lesion and again from anywhere
 _MOST_PATCHES = 8000
 
 
 @dataclass(frozen=True)
-class PatchLearner:
-    """The teacher is the true outline, blurred."""
+class PatchLearner(ClassifierLearner):
+    """The target, Suzuki's teaching image, is the true mask, blurred."""
 
     regression: Callable[[Samples], Classifier]
 
     def columns(self, channels: int) -> int:
         return channels * PATCH**2
 
-    def fit(self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress) -> Classifier:
-        samples = Samples.joined(map(_taught_patches, labelled))
+    def train(self, labelled: Crops, unlabelled: Crops, progress: Progress) -> Classifier:
+        samples = Samples.joined(map(_patches, labelled))
         progress(0.5, "Training")
         kept = drawn(np.ones(len(samples.rows), bool), _MOST_PATCHES)
         return self.regression(Samples(samples.rows[kept], samples.labels[kept]))
@@ -45,12 +49,12 @@ class PatchLearner:
         return Estimate(resized(likelihood.reshape(small.grid.shape), crop.grid.shape))
 
 
-def _taught_patches(seeded: SeededCrop) -> Samples:
+def _patches(seeded: SeededCrop) -> Samples:
     crop = coarse_crop(seeded.crop, _VOXELS)
-    teacher = blurred(resized(seeded.seeds.lesion, crop.grid.shape), _TEACHER_BLUR)
-    voxels = np.union1d(drawn(teacher > 0.05, _PATCHES), drawn(crop.inside, _PATCHES))
-    return Samples(patch_rows(crop, voxels), teacher.ravel()[voxels])
+    target = blurred(resized(seeded.seeds.lesion, crop.grid.shape), _TARGET_BLUR)
+    voxels = np.union1d(drawn(target > 0.05, _PATCHES), drawn(crop.inside, _PATCHES))
+    return Samples(patch_rows(crop, voxels), target.ravel()[voxels])
 
 
-mtann = PatchLearner(network_regression)
-mtsvr = PatchLearner(support_vector_regression)
+mtann: ClassifierLearner = PatchLearner(network_regression)
+mtsvr: ClassifierLearner = PatchLearner(support_vector_regression)

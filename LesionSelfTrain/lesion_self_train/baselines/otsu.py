@@ -1,4 +1,7 @@
-"""The paper's second opinion: a threshold, whose direction carries over from one patient to the next."""
+"""The paper's second opinion: a threshold, whose direction carries over from one patient to the next.
+
+Otsu's thresholds maximise the variance between the classes, Σₖ ωₖ (μₖ - μ)² (IEEE Trans. Syst. Man Cybern. 9, 1979).
+"""
 
 from dataclasses import dataclass
 from typing import Self

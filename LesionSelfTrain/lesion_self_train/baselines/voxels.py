@@ -1,7 +1,6 @@
 """The paper's pipeline: texture at each voxel, a classifier trained on a few of them, and every voxel labelled."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,29 +16,24 @@ from ..image.scales import resized
 from ..image.volume import Mask
 from ..progress import Progress, part_of, silent
 from .classifiers.classifier import Classifier
-from .learner import SeededCrop
+from .learner import ClassifierLearner, Crops, SeededCrop
 from .working_grid import working
 
 _LABELLED = 300  # of each class in each case; it bounds the cost of neighbours and support vectors
 
 
 @dataclass(frozen=True, kw_only=True)
-class VoxelLearner(ABC):
+class VoxelLearner(ClassifierLearner):
     """A `Learner` that is also an `Estimator`: called, it learns from the very crop that it labels."""
 
     features: Sequence[str] = TEXTURE_FEATURES
 
     def __call__(self, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
-        classifier = self.fit([SeededCrop(crop, seeds)], [], part_of(progress, 0, 0.7))
+        classifier = self.train([SeededCrop(crop, seeds)], [], part_of(progress, 0, 0.7))
         return Estimate(self.apply(classifier, crop, seeds, part_of(progress, 0.7, 1)).probability, classifier.rounds)
 
     def columns(self, channels: int) -> int:
         return channels * len(self.features)
-
-    @abstractmethod
-    def fit(
-        self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress
-    ) -> Classifier: ...
 
     def apply(self, classifier: Classifier, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
         probability = TextureMatrix(coarse_crop(crop), self.features).map(classifier, progress)
@@ -51,15 +45,15 @@ class VoxelLearner(ABC):
         rows = TextureMatrix(crop, self.features).rows(np.concatenate(groups), progress)
         return Samples.of_classes(*np.split(rows, [len(groups[0])]))
 
-    def marked_samples(self, seeded: SeededCrop, progress: Progress = silent) -> Samples:
+    def seed_samples(self, seeded: SeededCrop, progress: Progress = silent) -> Samples:
         return self.samples(seeded.crop, seeded.seeds.lesion, seeded.seeds.background, _LABELLED, progress)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Supervised(VoxelLearner):
-    """Learns from the marked voxels alone."""
+    """Learns from the seeds alone."""
 
     classifier: Callable[[Samples], Classifier]
 
-    def fit(self, labelled: Iterable[SeededCrop], unlabelled: Iterable[SeededCrop], progress: Progress) -> Classifier:
-        return self.classifier(Samples.joined(self.marked_samples(working(seeded), progress) for seeded in labelled))
+    def train(self, labelled: Crops, unlabelled: Crops, progress: Progress) -> Classifier:
+        return self.classifier(Samples.joined(self.seed_samples(working(seeded), progress) for seeded in labelled))

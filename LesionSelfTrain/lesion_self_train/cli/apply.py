@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..models.model import load_model
+from ..models.settings import MODEL_SETTINGS
 from .options import add_choices, add_settings, settings_given
-from .recipe import MODEL_SETTINGS, Recipe
+from .recipe import Recipe
 from .single import add_files, segment_one
 
 

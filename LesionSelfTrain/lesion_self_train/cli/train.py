@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
 from ..files.case import CaseFiles
 from ..files.cohort import list_cases
 from ..methods import METHODS, Needs
 from ..models.case import Case
+from ..models.settings import check_saves_model
 from ..models.training import train
 from ..paths.output import check_not_input
 from ..settings import Settings
@@ -26,10 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     settings = settings_given(arguments)
-    method = METHODS[Settings(**settings).method]
-    if not method.saves_model:
-        saved = ", ".join(name for name, other in METHODS.items() if other.saves_model)
-        raise InputError(f"The method {method.name} has no model to save; choose one of {saved}.")
+    method = METHODS[settings.get("method", Settings.method)]
+    check_saves_model(method.name)
     cases = cohort_given(arguments, without=["seeds"] if method.needs is Needs.CASES else [])
     labelled = [files for files in cases if files.seeds or files.truth or files.problem]
     unlabelled = [files for files in cases if files not in labelled]
@@ -38,11 +36,11 @@ def run(arguments: Namespace) -> int:
         unlabelled += [with_choices(files, arguments) for files in further]
     lists = filter(None, [arguments.cases, arguments.unlabelled])
     check_not_input([arguments.output], [*lists, *(path for files in labelled + unlabelled for path in files.paths)])
-    teachers, others = _Reader(labelled), _Reader(unlabelled)
+    with_labels, without_labels = _Reader(labelled), _Reader(unlabelled)
     with progress_bar() as progress:
-        model = train(teachers, others, progress, **settings)
+        model = train(with_labels, without_labels, progress, **settings)
     model.save(arguments.output)
-    print(f"Trained {method.name} on {teachers.read} labelled and {others.read} unlabelled case(s)")
+    print(f"Trained {method.name} on {with_labels.read} labelled and {without_labels.read} unlabelled case(s)")
     return 0
 
 

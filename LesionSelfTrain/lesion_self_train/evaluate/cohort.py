@@ -18,8 +18,8 @@ Source = Case | Callable[[], Case]
 
 
 @dataclass(frozen=True)
-class Member:
-    """What is known of a case without holding its images. The counts are within its box."""
+class CaseSummary:
+    """What is known of a case without holding its images. The counts are within its roi."""
 
     source: Source
     channels: int
@@ -32,28 +32,28 @@ class Member:
 class Cohort:
     """The usable cases by name, and what is wrong with each of the others."""
 
-    members: Mapping[str, Member]
+    summaries: Mapping[str, CaseSummary]
     problems: Mapping[str, str]
 
     @classmethod
-    def surveyed(cls, sources: Mapping[str, Source], progress: Progress) -> Cohort:
-        members, problems = {}, {}
+    def checked(cls, sources: Mapping[str, Source], progress: Progress) -> Cohort:
+        summaries, problems = {}, {}
         for done, (name, source) in enumerate(sources.items()):
             progress(done / len(sources), "Checking the cases")
             try:
-                members[name] = _member(source)
+                summaries[name] = _summary(source)
             except InputError as error:
                 problems[name] = str(error)
-        if not members:
+        if not summaries:
             raise InputError(next(iter(problems.values()), "There is no case to compare on; give at least one."))
-        return cls(members, problems)
+        return cls(summaries, problems)
 
     @property
     def shared_channels(self) -> int:
-        return min(member.channels for member in self.members.values())
+        return min(summary.channels for summary in self.summaries.values())
 
     def case(self, name: str) -> Case:
-        return replace(_read(self.members[name].source), name=name)
+        return replace(_read(self.summaries[name].source), name=name)
 
     def for_models(self, case: Case) -> Case:
         """A model takes the same channels from every case, so only the first few, which all have."""
@@ -61,7 +61,7 @@ class Cohort:
 
 
 def truth_pair(case: Case) -> Pair:
-    """The truth beside itself, which lays it out in the box."""
+    """The truth beside itself, which lays it out in the roi."""
     if case.truth is None:
         raise InputError("The case has no truth to be scored against; add its reference mask.")
     return Pair.of(case.truth, case.truth, case.roi)
@@ -71,10 +71,10 @@ def _read(source: Source) -> Case:
     return source if isinstance(source, Case) else source()
 
 
-def _member(source: Source) -> Member:
+def _summary(source: Source) -> CaseSummary:
     case = _read(source)
     pair = truth_pair(case)
     # A case that cannot be prepared would otherwise fail every model that trains on it.
     crop, _ = Segmenter(case.images, case.roi).prepared(case.seeds if case.roi is None else None)
     lesion, inside = int(np.count_nonzero(pair.truth)), int(np.count_nonzero(pair.inside))
-    return Member(source, len(crop.channels), case.roi is not None, lesion, inside - lesion)
+    return CaseSummary(source, len(crop.channels), case.roi is not None, lesion, inside - lesion)

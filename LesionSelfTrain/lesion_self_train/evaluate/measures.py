@@ -81,7 +81,7 @@ def score_pair(pair: Pair, probability: Image | None = None, tolerance: float = 
     sensitivity, specificity = _share(both, real), _share(neither, voxels - real)
     hausdorff, surface_dice = surface_agreement(pair.found, pair.truth, pair.grid, tolerance)
     lesions, detected = _touched(pair.truth, pair.found)
-    findings, true_findings = _touched(pair.found, pair.truth)
+    components, true_components = _touched(pair.found, pair.truth)
     roc = None if probability is None else _roc(pair, Volume.of(probability))
     return Scores(
         dice=_share(2 * both, found + real),
@@ -101,7 +101,7 @@ def score_pair(pair: Pair, probability: Image | None = None, tolerance: float = 
         relative_volume_error=(found - real) / real if real else None,
         lesions=lesions,
         detected_lesions=detected,
-        false_lesions=findings - true_findings,
+        false_lesions=components - true_components,
         roc=roc,
     )
 

@@ -29,12 +29,12 @@ class Pair:
 
     @classmethod
     def of(cls, result: Image, truth: Image, roi: Image | None = None) -> Pair:
-        """On the result's voxels, over the extent of both images or only over the box."""
+        """On the result's voxels, over the extent of both images or only over the roi."""
         grid = _extended(Volume.of(result).grid, Volume.of(truth).grid)
         if roi is not None:
-            box = mask_of(roi, "box")
-            grid = grid.cropped(grid.box_around(box.grid)) if box else grid
-            if box is None or 0 in grid.shape:
+            mask = mask_of(roi, "box")
+            grid = grid.cropped(grid.box_around(mask.grid)) if mask else grid
+            if mask is None or 0 in grid.shape:
                 raise InputError("The box is empty or lies outside the masks; put it around the lesion.")
         if prod(grid.shape) > MOST_CROP_VALUES:
             raise InputError("The result and the truth span too many voxels; check that they are of one scan.")

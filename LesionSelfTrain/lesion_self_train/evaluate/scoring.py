@@ -26,7 +26,7 @@ _PICTURE_WIDTH = 256
 class CaseScorer:
     """Methods share the case's prepared crop, so its features are computed once.
 
-    As in the paper, `as_published` withholds the strokes and scores each voxel's label, with no clean-up.
+    As in the paper, `as_published` withholds the seeds and scores each voxel's label, with no clean-up.
     """
 
     def __init__(self, cohort: Cohort, name: str, settings: Settings, tolerance: float, as_published: bool) -> None:

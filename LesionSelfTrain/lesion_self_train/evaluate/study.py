@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..methods import methods_named
+from ..models.settings import split_settings
 from ..progress import Progress, part_of, silent
-from ..settings import Settings
 from .cohort import Cohort, Source
 from .measures import TOLERANCE, check_tolerance
 from .plans import cross_validation, paper_protocol
@@ -34,21 +34,22 @@ def compare(
     progress: Progress = silent,
     **settings: Any,
 ) -> Study:
-    """Run each method on each case, and score it within the case's box.
+    """Run each method on each case, and score it within the case's roi.
 
     Args:
         cases: By name, each a `Case` with its truth, or a function that reads one, which keeps memory flat.
         methods: Names or families. The others are tested against the first.
-        protocol: Follow the paper's experiment instead of using each case's strokes.
+        protocol: Follow the paper's experiment instead of using each case's seeds.
         splits: The protocol's random splits, or else the folds for methods that need labelled cases.
         traced: On how many cases to follow the error through the self-training rounds.
         tolerance: Of the surface Dice, in mm.
         seed: Of the splits.
-        settings: Fields of `Settings`, such as `scope`.
+        settings: Fields of `Settings` and `TrainingOptions`, such as `scope`. Each method takes those that it has.
 
     A case or a run that fails becomes a record with its `problem`, and the rest go on.
     """
-    base, chosen = Settings(**settings), methods_named([methods] if isinstance(methods, str) else methods)
+    base, options = split_settings(settings)
+    chosen = methods_named([methods] if isinstance(methods, str) else methods)
     splits = (SPLITS if protocol else FOLDS) if splits is None else splits
     if not chosen:
         raise InputError("There is no method to compare; name at least one.")
@@ -56,9 +57,9 @@ def compare(
     _check_range("traced cases", traced, 0, _MOST)
     _check_range("seed", seed, 0, 2**32)
     check_tolerance(tolerance)
-    cohort = Cohort.surveyed(cases, part_of(progress, 0, 0.05))
-    trials = (paper_protocol if protocol else cross_validation)(cohort, chosen, splits, seed, base)
-    tested = [name for name in cohort.members if any(name in trial.tested for trial in trials)]
+    cohort = Cohort.checked(cases, part_of(progress, 0, 0.05))
+    trials = (paper_protocol if protocol else cross_validation)(cohort, chosen, splits, seed, base, options)
+    tested = [name for name in cohort.summaries if any(name in trial.tested for trial in trials)]
     to_trace, to_picture = _spread(tested, traced), _spread(tested, _PICTURED)
     records = [Record(name, "", problem=problem) for name, problem in cohort.problems.items()]
     for done, name in enumerate(tested):

@@ -12,7 +12,10 @@ _SLACK = 1e-6  # mm; a neighbour at exactly the tolerance counts, whatever the r
 
 
 def surface_agreement(found: Mask, truth: Mask, grid: Grid, tolerance: float) -> tuple[float, float]:
-    """The 95th-percentile Hausdorff distance in mm, and the surface Dice.
+    """The 95th-percentile Hausdorff distance in mm, and the surface Dice (Nikolov et al., JMIR 23, 2021).
+
+    With d the distances from one surface's voxels to the other surface, the first is the larger of the two 95th
+    percentiles of d, and the second is the share of all voxels with d ≤ tolerance.
 
     If only one mask is empty, the distance is the grid's diagonal: the worst that it could be.
     """

@@ -1,4 +1,4 @@
-"""The paper's first stage."""
+"""Train a model on some patients: the paper's first stage."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +20,9 @@ from ..settings import FEATURE_SETTINGS, Settings
 from ..threads import single_threaded_blas
 from .case import Case
 from .model import Model
+from .settings import check_obeyed, split_settings
+
+_LOADING = 0.05  # of the time that an iterative training takes
 
 
 def train(
@@ -28,43 +31,45 @@ def train(
     """Train a model that segments other patients from a box alone.
 
     Args:
-        cases: Cases with strokes, or with their truth, which a method that needs labelled cases insists on.
-        unlabelled: Cases with a box, for the self-training methods. Their strokes and truth are never read.
+        cases: Cases with seeds, or with their truth, which a method that needs labelled cases insists on.
+        unlabelled: Cases with a roi, for the self-training methods. Their seeds and truth are never read.
         progress: Told of each step; it may cancel.
-        settings: Fields of `Settings`, such as `method`.
+        settings: Fields of `Settings` and `TrainingOptions`, such as `method` and `steps`.
 
     Cases are taken one at a time, so a generator that reads them keeps memory flat.
 
     Raises:
-        InputError: A case cannot be used; the message says which, and what to change.
+        InputError: A case cannot be used, or the method would ignore a setting; the message says which.
     """
-    chosen = Settings(**settings)
+    chosen, options = split_settings(settings)
     learner = METHODS[chosen.method].load_learner()
-    if learner is None:
-        trainable = ", ".join(name for name, method in METHODS.items() if method.learner)
-        raise InputError(f"The method {chosen.method} has nothing to train; choose one of {trainable}.")
+    check_obeyed(chosen, options)
     cases, unlabelled = ([group] if isinstance(group, Case) else group for group in (cases, unlabelled))
-    intake = _Intake(chosen, progress, expected=length_hint(cases, 1) + length_hint(unlabelled))
+    loader = _CaseLoader(chosen, progress, expected=length_hint(cases, 1) + length_hint(unlabelled))
     with single_threaded_blas():
-        classifier = learner.fit(intake.labelled(cases), intake.unlabelled(unlabelled), intake.report)
+        predictor = learner.fit(loader.labelled(cases), loader.unlabelled(unlabelled), options, loader.report)
     progress(1, "Trained")
     feature_settings = {name: getattr(chosen, name) for name in FEATURE_SETTINGS}
-    return Model(chosen.method, intake.channels, feature_settings, classifier)
+    return Model(chosen.method, loader.channels, feature_settings, predictor)
 
 
 @dataclass
-class _Intake:
-    """Turns cases into examples as the learner asks for them, and checks that they belong together."""
+class _CaseLoader:
+    """Prepares cases as the learner asks for them, and checks that they belong together."""
 
     settings: Settings
     progress: Progress
     expected: int
     taken: int = 0
     channels: int = 0
+    done: float = 0
 
     def report(self, fraction: float, step: str) -> None:
-        """Only the count of cases tells how far the whole has come."""
-        self.progress(self.taken / (max(self.taken, self.expected) + 1), step)
+        """The count of cases fills the first part of the bar, and the learner's own progress the rest."""
+        loaded = self.taken / (max(self.taken, self.expected) + 1)
+        share = _LOADING if "steps" in METHODS[self.settings.method].trains_with else 1
+        self.done = max(self.done, share * loaded + (1 - share) * fraction)
+        self.progress(self.done, step)
 
     def labelled(self, cases: Iterable[Case]) -> Iterator[SeededCrop]:
         for number, case in enumerate(cases, start=1):
@@ -101,9 +106,9 @@ def _unlabelled(case: Case, settings: Settings) -> SeededCrop:
 def _labelled(case: Case, settings: Settings) -> SeededCrop:
     segmenter = Segmenter(case.images, case.roi, settings)
     needs_truth = METHODS[settings.method].needs is Needs.CASES
-    strokes = seeds_of(case.seeds)
-    if not needs_truth and strokes and LESION in strokes.array:
-        return SeededCrop(*segmenter.prepared(strokes))
+    labels = seeds_of(case.seeds)
+    if not needs_truth and labels and LESION in labels.array:
+        return SeededCrop(*segmenter.prepared(labels))
     truth = mask_of(case.truth, "truth")
     if truth is None and needs_truth:
         raise InputError(f"There is no lesion in the truth; {settings.method} learns from whole outlines.")

@@ -25,7 +25,10 @@ _RIDGE = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    """The log odds of lesion, which are linear in the row."""
+    """The logit of lesion is linear in the row x: x·w + b, where w = Σ⁻¹(μ₁ - μ₀).
+
+    With the classes' shares π, b = log(π₁ / π₀) - w·(μ₁ + μ₀) / 2 (Fisher's linear discriminant).
+    """
 
     weights: Floats
     bias: Floats
@@ -58,7 +61,7 @@ def self_trained_bayes(
 
 
 class _RidgedCovariance(BaseEstimator):
-    """Unlike shrinkage, a ridge also serves a stroke in flat tissue, which has no variance to shrink."""
+    """Unlike shrinkage, a ridge also serves seeds in flat tissue, which have no variance to shrink."""
 
     def fit(self, rows: Floats) -> Self:
         self.covariance_ = np.cov(rows, rowvar=False, bias=True) + _RIDGE * np.eye(rows.shape[1])

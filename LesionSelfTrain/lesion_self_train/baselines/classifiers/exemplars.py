@@ -18,12 +18,13 @@ _STEEPNESS = 3  # puts the margins at probabilities of 0.05 and 0.95
 def nearest_neighbours(samples: Samples) -> Classifier:
     scaling = Scaling.of(samples.rows)
     _, counts = np.unique(samples.labels, return_counts=True)
-    voters = min(_NEIGHBOURS, 2 * int(counts.min()) - 1)  # a tiny stroke must be able to win the vote
+    voters = min(_NEIGHBOURS, 2 * int(counts.min()) - 1)  # a few seeds must be able to win the vote
     trained = KNeighborsClassifier(voters, algorithm="brute").fit(scaling(samples.rows), samples.labels)
     return Classifier(scaling, lambda rows: trained.predict_proba(rows)[:, 1])
 
 
 def support_vector_machine(samples: Samples, scaling: Scaling | None = None) -> Classifier:
+    """p = sigmoid(3 f(x)), where f(x) = Σᵢ wᵢ exp(-|x - xᵢ|² / columns) + b over the support vectors xᵢ."""
     scaling = scaling or Scaling.of(samples.rows)
     gamma = 1 / len(scaling.weight)
     trained = SVC(gamma=gamma, class_weight="balanced").fit(scaling(samples.rows), samples.labels)

@@ -20,6 +20,8 @@ _FOURIER_FEATURES = 400
 
 @dataclass(frozen=True, eq=False)
 class _Layers:
+    """activation(x · hidden + hidden_bias) · output + output_bias."""
+
     hidden: Floats
     hidden_bias: Floats
     output: Floats

@@ -11,7 +11,7 @@ _TREE_DEPTH = 5
 
 
 def by_correlation(samples: Samples) -> Scaling:
-    """Add columns while they raise Hall's merit: correlation with the label, over correlation with each other."""
+    """Add columns while they raise the merit Σᵢ |r(xᵢ, y)| / √(Σᵢⱼ |r(xᵢ, xⱼ)|), with Pearson's r (Hall, 1999)."""
     scaling = Scaling.of(samples.rows)
     rows, labels = scaling(samples.rows), (samples.labels - samples.labels.mean()) / samples.labels.std()
     relevance, redundancy = np.abs(labels @ rows) / len(rows), np.abs(rows.T @ rows) / len(rows)
