@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .evaluate.measures import score as score
     from .evaluate.study import compare as compare
+    from .features.lesion import lesion_features as lesion_features
     from .features.texture import texture_features as texture_features
     from .impst.self_training import ImpstClassifier as ImpstClassifier
     from .models.case import Case as Case
@@ -34,6 +35,7 @@ _MODULE_OF = {
     "Segmenter": "segmenter",
     "Settings": "settings",
     "compare": "evaluate.study",
+    "lesion_features": "features.lesion",
     "load_model": "models.model",
     "score": "evaluate.measures",
     "segment": "segmenter",

@@ -2,8 +2,13 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 
-from lesion_self_train.measure.enhancement import measure_enhancement
-from lesion_self_train.measure.lesions import measure_lesions
+from lesion_self_train.features.lesion import FeatureSettings
+from lesion_self_train.image.phases import Phases
+from lesion_self_train.image.units import Units
+from lesion_self_train.image.volume import Volume
+from lesion_self_train.measure.kinetics import kinetic_classes, measure_kinetics
+from lesion_self_train.measure.lesions import lesions_of, measure_lesions
+from lesion_self_train.measure.table import lesion_rows
 
 
 def image_of(array, spacing=(1.0, 1.0, 1.0)):
@@ -58,12 +63,77 @@ def test_missing_values_do_not_count_in_the_mean():
     assert measure_lesions(image_of(np.ones((2, 2, 2), bool)), image_of(values))[0].mean_intensity == 4
 
 
-@pytest.mark.parametrize(
-    ("signal", "peak", "wash_out"),
-    [((100, 250, 200), 150, 20), ((100, 150, 180), 80, 0), ((0, 50, 40), np.nan, np.nan)],
-)
-def test_enhancement(signal, peak, wash_out):
-    phases = [image_of(np.full((2, 2, 2), value, np.float32)) for value in signal]
-    (lesion,) = measure_lesions(image_of(np.ones((2, 2, 2), bool)), phases[0])
-    found = measure_enhancement(lesion, phases)
-    assert (max(found.curve), found.peak, found.wash_out) == pytest.approx((peak, peak, wash_out), nan_ok=True)
+def test_only_a_lone_mask_that_nobody_has_numbered_is_split():
+    mask = np.zeros((1, 3, 9), bool)
+    mask[0, 0, 0] = mask[0, 2, 3:6] = True
+
+    def sizes(*names, **options):
+        return {name: part.array.sum() for name, part in lesions_of(dict.fromkeys(names, image_of(mask)), **options)}
+
+    assert sizes("1") == sizes("Lesion") == {"Lesion 1": 3, "Lesion 2": 1}
+    assert sizes("Lesion 1") == {"Lesion 1": 4}
+    assert sizes("Core", "Node") == {"Core": 4, "Node": 4}
+    assert list(sizes("Core", "Node", split=True)) == ["Core 1", "Core 2", "Node 1", "Node 2"]
+
+
+CURVES = {  # by their slices in a lesion of 10 x 6 x 6 voxels
+    (0, 1): (100, 120, 125, 130),  # hardly enhances
+    (1, 3): (100, 160, 180, 200),  # persistent, and under the functional threshold
+    (3, 6): (200, 400, 410, 360),  # plateau, just
+    (6, 10): (100, 300, 250, 200),  # wash-out
+}
+
+
+def known_curves(phases=range(4)):
+    signals, mask = np.full((4, 12, 10, 10), 100, np.int16), np.zeros((12, 10, 10), bool)
+    mask[:10, 2:8, 2:8] = True
+    signals[1:, :, :2] = 2000  # a vessel beside the lesion
+    for span, curve in CURVES.items():
+        signals[:, slice(*span), 2:8, 2:8] = np.reshape(curve, (4, 1, 1, 1))
+    return image_of(mask, (1, 1, 2)), [Volume.of(image_of(signals[phase], (1, 1, 2))) for phase in phases]
+
+
+def test_kinetics_are_exact_on_known_curves():
+    mask, images = known_curves()
+    phases = Phases(images, [0, 90, 180, 400])
+    (row,) = lesion_rows("a", [("b", mask)], phases.leading, phases)
+    assert (row["hot_spot_type"], row["hot_spot_curve_pct"]) == ("wash-out", "0.0 | 200.0 | 150.0 | 100.0")
+    assert row["phase_times_s"] == "0.0 | 90.0 | 180.0 | 400.0"
+    expected = {
+        "volume_ml": 0.72,
+        "early_enhancement_pct": 100,
+        "signal_enhancement_ratio": 1.25,
+        "functional_volume_ml": 0.504,
+        "enhancing_pct": 90,
+        "persistent_pct": 200 / 9,
+        "plateau_pct": 300 / 9,
+        "wash_out_pct": 400 / 9,
+        "mean_peak_enhancement_pct": 100 * (2840 / 1300 - 1),
+        "mean_wash_out_pct": 100 * (1 - 2410 / 2840),
+        "hot_spot_time_to_peak_s": 90,
+    }
+    assert {key: row[key] for key in expected} == pytest.approx(expected, rel=1e-6)
+    classes = kinetic_classes(Volume.of(mask), phases).array
+    assert classes[:, 4, 4].tolist() == [0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 0, 0]
+
+
+def test_two_phases_have_no_curve_type():
+    mask, images = known_curves([0, 1])
+    (row,) = lesion_rows("a", [("b", mask)], images[1], Phases(images))
+    assert (row["early_enhancement_pct"], row["functional_volume_ml"]) == (100, 0.504)
+    assert row["hot_spot_type"] is row["wash_out_pct"] is row["signal_enhancement_ratio"] is None
+
+
+def test_without_signal_before_contrast_there_are_no_kinetics():
+    mask, (before, early) = known_curves([0, 1])
+    assert measure_kinetics(Volume.of(mask), Phases([Volume(0 * before.array, before.grid), early])) is None
+
+
+def test_a_picture_is_measured_in_pixels_whatever_its_print_resolution():
+    mask = np.zeros((20, 20), bool)
+    mask[5, 5:8] = True
+    picture = image_of(mask, (0.3, 0.3))
+    (row,) = lesion_rows("a", [("b", picture)], picture, None, Units.of(picture, False), FeatureSettings(bin_width=5))
+    assert [row[key] for key in ("area_px", "longest_diameter_px", "x_px", "y_px", "bin_width")] == [3, 3, 6, 5, 5]
+    assert row["morph_maximum_diameter_2d_px"] == 3
+    assert not [key for key in row if "_mm" in key]

@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 
 import lesion_self_train as lst
 from lesion_self_train.features.names import COOCCURRENCE, TEXTURE_FEATURES
-from lesion_self_train.features.texture import Texture
+from lesion_self_train.features.texture import Texture, texture_map
+from lesion_self_train.image.grid import Grid
+from lesion_self_train.image.volume import Volume
 
 
 def entropy(shares):
@@ -189,6 +191,23 @@ def test_maps_are_named_shaped_like_the_image_and_the_same_on_any_number_of_thre
     for name, values in serial.items():
         assert (values.shape, values.dtype) == ((400, 410), np.float32)
         np.testing.assert_array_equal(values, parallel[name])
+
+
+@pytest.mark.parametrize("window_3d", [False, True])
+def test_a_voxel_has_the_same_value_with_any_box(window_3d):
+    values = np.random.default_rng(5).normal(100, 5, (9, 30, 30))
+    values[:, :8] += 900
+    image, box = Volume.of(sitk.GetImageFromArray(values)), np.s_[3:4, 9:20, 0:10]
+    whole, part = (texture_map(image, "contrast", roi, window_3d=window_3d) for roi in (None, image.grid.cropped(box)))
+    assert part.array.any()
+    np.testing.assert_array_equal(part.array, whole.array[box])
+    np.testing.assert_array_equal(whole.array, lst.texture_features(image, window_3d=window_3d)["contrast"])
+
+
+def test_maps_that_cannot_fit_in_memory_are_refused_at_once():
+    endless = np.broadcast_to(np.float32(0), (3000, 4096, 4096))
+    with pytest.raises(lst.InputError, match="39 texture maps of 50,331,648,000 voxels need 7851"):
+        lst.texture_features(Volume(endless, Grid(endless.shape, np.eye(4))), grey_range=(0, 1))
 
 
 def test_an_unknown_feature_is_named():

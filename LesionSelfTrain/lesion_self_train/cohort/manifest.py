@@ -120,7 +120,9 @@ def _case(row: Row, header: list[str], fields: list[str | None], path: Path, wit
         return CasePaths(name, (), problem=str(error))
     series, lesion, background = (tuple(values[choice]) for choice in _CHOICES)
     named = tuple(titles["main image"] + titles["images"])
-    return CasePaths(name, images, seeds, roi, truth, mask, series, lesion=lesion, background=background, titles=named)
+    return CasePaths(
+        name, images, seeds, roi, truth, mask, series=series, lesion=lesion, background=background, titles=named
+    )
 
 
 def _name_after(image: list[str]) -> str:

@@ -20,6 +20,7 @@ class CasePaths:
     roi: Path | None = None
     truth: Path | None = None
     mask: Path | None = None  # finished lesions, to be measured or reviewed
+    split: bool | None = None  # whether each connected part of the mask is a lesion; see `measure.lesions.lesions_of`
     series: tuple[str, ...] = ()
     channels: tuple[int, ...] = ()
     lesion: tuple[str, ...] = ()

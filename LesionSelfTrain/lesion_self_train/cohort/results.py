@@ -103,7 +103,9 @@ class Results:
             status = record.status if record else Status.DONE
             if status in (Status.DONE, Status.SEGMENTED):
                 truth = mask if status is Status.DONE else case.truth
-                found.append(replace(case, mask=mask, truth=truth, seeds=seeds if seeds.is_file() else case.seeds))
+                split = False if record and status is Status.DONE else None  # a reader has split and merged them
+                case = replace(case, seeds=seeds) if seeds.is_file() else case
+                found.append(replace(case, mask=mask, split=split, truth=truth))
         return found
 
     def _claim(self, cases: Sequence[CasePaths]) -> None:

@@ -1,11 +1,10 @@
-"""The six statistics of a window's intensities."""
+"""Six statistics of intensities, as in the IBSI reference manual, arXiv:1612.07003, and their maps."""
 
 from math import prod
 
 import numpy as np
 
-from ..image.volume import Floats
-from .windows import Maps, Windows
+from .windows import Maps, Reals, Windows
 
 _BATCH_VALUES = 2**20
 _TINY = np.finfo(np.float32).tiny
@@ -24,12 +23,22 @@ def statistics(windows: Windows) -> Maps:
         # Differences from the centre voxel are exactly zero in a flat window, however bright it is.
         deviations = np.subtract(values[..., batch], centre[batch], order="C")
         moments[:, batch] = _moments(deviations, present[..., batch], count[batch])
+    return ((name, windows.per_voxel(flat)) for name, flat in _features(centre, *moments).items())
+
+
+def lesion_statistics(values: Reals) -> dict[str, Reals]:
+    """The same of one set of values."""
+    column = values[:, np.newaxis]
+    return _features(values[:1], *_moments(column - values[0], np.ones(1), np.array([len(values)])))
+
+
+def _features(centre: Reals, *moments: Reals) -> dict[str, Reals]:
     mean, absolute, second, third, fourth = moments
     varies = second > 0
     second += ~varies
     spread = np.sqrt(second)
     deviation = spread * absolute
-    maps = {
+    return {
         "mean": centre + mean,
         "skewness": third / (second * spread),
         "absolute_deviation": absolute,
@@ -37,13 +46,12 @@ def statistics(windows: Windows) -> Maps:
         "kurtosis": (fourth / np.square(second) - 3) * varies,
         "standard_deviation": deviation,
     }
-    return ((name, windows.per_voxel(flat)) for name, flat in maps.items())
 
 
-def _moments(values: Floats, present: Floats, count: Floats) -> tuple[Floats, ...]:
+def _moments(values: Reals, present: Reals, count: Reals) -> tuple[Reals, ...]:
     """The mean and the absolute deviation, then m₂ to m₄ in units of the latter, which keeps them within float32."""
     rows = values.reshape(-1, len(count))
-    ones = np.ones(len(rows), np.float32)  # a product with them is thrice as quick as `sum`
+    ones = np.ones(len(rows), rows.dtype)  # a product with them is thrice as quick as `sum`
     values *= present
     mean = ones @ rows / count
     rows -= mean

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..image.grid import Box, Shape
+from ..image.grid import Box, Grid, Shape, box_shape, widened, within
 from ..image.intensity import robust_range
+from ..image.resample import in_standard_order
 from ..image.tiles import tiles
 from ..image.volume import Floats, Image, Volume
 from ..progress import Progress, silent
 from ..settings import Settings
 from ..threads import for_each, single_threaded_blas
 from .cooccurrence import cooccurrence
+from .memory import empty_maps
 from .names import COOCCURRENCE, RUN_LENGTH, STATISTICS, TEXTURE_FEATURES
 from .run_length import run_length
 from .spans import Spans
@@ -28,19 +30,44 @@ np.empty(31 * 2**20, np.uint8)
 
 
 def texture_features(
-    image: Image, names: Sequence[str] = TEXTURE_FEATURES, *, progress: Progress = silent, **settings: Any
+    image: Image,
+    names: Sequence[str] = TEXTURE_FEATURES,
+    *,
+    grey_range: tuple[float, float] | None = None,
+    progress: Progress = silent,
+    **settings: Any,
 ) -> dict[str, Floats]:
     """The paper's 39 texture maps, or those named, each shaped like the image's array.
 
+    The grey levels divide `grey_range`, by default the image's range without its outliers. Give the same one to
+    compare the maps of several images, or of an image and a part of it.
     `settings` are `window`, `levels`, `window_3d` and `threads`, as in `Settings`. An RGB image counts by its mean.
     """
-    volume = Volume.of(image)
-    values = volume.array.mean(axis=3, dtype=np.float32) if volume.array.ndim == 4 else volume.array
-    texture = Texture(values, tuple(names), Settings(**settings), robust_range(values))
+    values = grey_values(Volume.of(image))
+    if grey_range is not None and not (np.isfinite(grey_range).all() and grey_range[0] < grey_range[1]):
+        raise InputError(f"The grey range cannot be {grey_range}; give the lowest value, then a higher one.")
+    texture = Texture(values, tuple(names), Settings(**settings), grey_range or robust_range(values))
     with single_threaded_blas():
         maps = texture.everywhere(progress)
     flat = not isinstance(image, Volume) and image.GetDimension() == 2
     return dict(zip(names, maps[:, 0] if flat else maps, strict=True))
+
+
+def texture_map(image: Volume, name: str, roi: Grid | None, progress: Progress = silent, **settings: Any) -> Volume:
+    """One feature's map, only around `roi` if there is one. A voxel's value is the same with any roi or none."""
+    image = in_standard_order(image)
+    box = image.grid.box_around(roi) if roi else image.grid.box
+    if 0 in box_shape(box):
+        raise InputError("The box lies outside the image; move it around the lesion.")
+    wider = widened(box, Settings(**settings).window // 2, image.grid)
+    grey_range = robust_range(grey_values(image))
+    part = Texture(grey_values(image.cropped(wider)), (name,), Settings(**settings), grey_range)
+    with single_threaded_blas():
+        return Volume(part.everywhere(progress)[0][within(box, wider)], image.grid.cropped(box))
+
+
+def grey_values(image: Volume) -> Floats:
+    return image.array.mean(axis=3, dtype=np.float32) if image.array.ndim == 4 else image.array
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +95,7 @@ class Texture:
 
     def everywhere(self, progress: Progress = silent) -> Floats:
         """Maps indexed (feature, slice, row, column)."""
-        maps = np.empty((len(self.names), *self.values.shape), np.float32)
+        maps = empty_maps(len(self.names), self.values.shape)
         for_each(
             lambda box: self.fill(box, maps[:, *box]),
             self.tiles(),

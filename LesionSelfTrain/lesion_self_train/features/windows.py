@@ -21,6 +21,7 @@ from ..image.volume import Floats
 
 Counts = NDArray[np.unsignedinteger[Any]]
 Levels = NDArray[np.uint8]
+Reals = NDArray[np.floating[Any]]  # float32 in a map, float64 for a whole lesion
 Step = tuple[int, ...]
 Maps = Iterator[tuple[str, Floats]]
 

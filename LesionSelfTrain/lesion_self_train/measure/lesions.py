@@ -1,19 +1,17 @@
 """The size and position of each lesion in a mask."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage as ndi
-from scipy.spatial import ConvexHull
-from scipy.spatial.distance import pdist
 
+from ..features.diameter import diameter, outer_faces
 from ..image.grid import TOUCHING, Grid
 from ..image.inputs import channels_of, mask_of
 from ..image.resample import values_on
 from ..image.volume import Image, Volume
-
-_FEW_POINTS = 200  # comparing all their pairs is quicker than finding their hull
 
 
 @dataclass(frozen=True)
@@ -29,17 +27,40 @@ class Lesion:
     mask: Volume = field(repr=False, compare=False)  # this lesion alone, on a grid that just holds it
 
 
+type NamedMask = tuple[str, Volume]
+
+
+def lesions_of(masks: Mapping[str, Image], split: bool | None = None) -> list[NamedMask]:
+    """The lesions in some segments or labels, with their names.
+
+    Each mask is one lesion, unless it is `split` into its connected parts, largest first. By default a lone mask is,
+    since nothing else tells its lesions apart. One that is named like "Lesion 1" has been told apart already.
+    """
+    found = {name: part for name, mask in masks.items() if (part := mask_of(mask, "lesions"))}
+    if split is None:
+        split = len(found) == 1 and not re.fullmatch(r"Lesion \d+", next(iter(found)))
+    if not split:
+        return list(found.items())
+    lesions = []
+    for name, mask in found.items():
+        parts, name = parts_of(mask), "Lesion" if name.isdecimal() and len(found) == 1 else name
+        alone = len(parts) == 1 and name != "Lesion"
+        lesions += [(name if alone else f"{name} {number}", part) for number, part in enumerate(parts, start=1)]
+    return lesions
+
+
+def parts_of(mask: Volume) -> list[Volume]:
+    """The connected parts, largest first, each on a grid that just holds it."""
+    numbers, _ = ndi.label(mask.array, TOUCHING)
+    boxes = enumerate(ndi.find_objects(numbers), start=1)
+    parts = [Volume(numbers[box] == number, mask.grid.cropped(box)) for number, box in boxes]
+    return sorted(parts, key=lambda part: -np.count_nonzero(part.array))
+
+
 def measure_lesions(mask: Image, image: Image) -> list[Lesion]:
     """Measure each connected part of `mask`, largest first. Intensities come from `image`, on whatever grid."""
     found, image = mask_of(mask, "lesions"), Volume.of(image)
-    if found is None:
-        return []
-    numbers, _ = ndi.label(found.array, TOUCHING)
-    lesions = [
-        _measured(Volume(numbers[box] == number, found.grid.cropped(box)), image)
-        for number, box in enumerate(ndi.find_objects(numbers), start=1)
-    ]
-    return sorted(lesions, key=lambda lesion: -lesion.voxels)
+    return [measure_lesion(part, image) for part in parts_of(found)] if found else []
 
 
 def mean_intensity(mask: Volume, image: Volume) -> float:
@@ -49,16 +70,18 @@ def mean_intensity(mask: Volume, image: Volume) -> float:
     return float(known.mean(dtype=np.float64)) if known.size else np.nan
 
 
-def _measured(mask: Volume, image: Volume) -> Lesion:
+def measure_lesion(mask: Volume, image: Volume) -> Lesion:
+    """All of a boolean mask, as one lesion."""
     voxels, across = np.argwhere(mask.array), _slice_axis(mask.grid, image.grid)
-    outlines = np.concatenate([_faces(mask, axis) for axis in range(3) if axis != across])
-    surface = outlines if 1 in image.grid.shape else np.concatenate([outlines, _faces(mask, across)])
-    slices = (outlines[outlines[:, across] == index] for index in range(mask.grid.shape[across]))
+    outlines = np.concatenate([outer_faces(mask.array, axis) for axis in range(3) if axis != across])
+    surface = outlines if 1 in image.grid.shape else np.concatenate([outlines, outer_faces(mask.array, across)])
+    outlines = outlines[np.argsort(outlines[:, across], kind="stable")]
+    slices = np.split(outlines, np.flatnonzero(np.diff(outlines[:, across])) + 1)
     return Lesion(
         volume=len(voxels) * mask.grid.voxel_volume,
         voxels=len(voxels),
-        axial_diameter=max(_diameter(outline, mask.grid) for outline in slices),
-        longest_diameter=_diameter(surface, mask.grid),
+        axial_diameter=max(diameter(outline, mask.grid) for outline in slices),
+        longest_diameter=diameter(surface, mask.grid),
         centre=tuple(mask.grid.world_points(voxels.mean(axis=0)).tolist()),
         mean_intensity=mean_intensity(mask, image),
         mask=mask,
@@ -69,17 +92,3 @@ def _slice_axis(grid: Grid, image: Grid) -> int:
     """The axis of `grid` that runs from foot to head, or through a 2D image."""
     normal = image.to_world[:3, image.shape.index(1)] if 1 in image.shape else np.array([0, 0, 1])
     return int(np.abs(normal @ grid.to_world[:3, :3] / grid.spacing).argmax())
-
-
-def _faces(mask: Volume, axis: int) -> NDArray[np.float64]:
-    """The middles of the voxel faces at which the mask starts or ends along an axis, as indices."""
-    faces = np.argwhere(np.diff(mask.array, axis=axis, prepend=False, append=False)).astype(np.float64)
-    faces[:, axis] -= 0.5
-    return faces
-
-
-def _diameter(indices: NDArray[np.float64], grid: Grid) -> float:
-    if len(indices) > _FEW_POINTS:
-        spanned = indices[:, np.ptp(indices, axis=0) > 0]
-        indices = indices[ConvexHull(spanned, qhull_options="QJ").vertices]
-    return float(pdist(grid.world_points(indices)).max())
