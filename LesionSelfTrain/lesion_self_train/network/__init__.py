@@ -1,0 +1,1 @@
+"""The U-Net that gives IMPST its second opinion. It runs in NumPy; only `training` needs PyTorch."""

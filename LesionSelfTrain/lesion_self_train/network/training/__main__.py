@@ -1,0 +1,70 @@
+"""Train a stock network on synthetic images. Run the same command again to resume it."""
+
+import argparse
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from ...atomic import replacing
+from ..stock import ALL_LESIONS, LESION_2D, LESION_3D, read_weights, write_weights
+from . import all_lesions, one_lesion
+from .trainer import Trainer, best_device, random_weights
+
+_TASKS = {
+    stock.name: (stock, task)
+    for stock, task in ((LESION_2D, one_lesion), (LESION_3D, one_lesion), (ALL_LESIONS, all_lesions))
+}
+_BATCHES_AT_ONCE = 12  # drawing many images together keeps a GPU busy
+_SECONDS_BETWEEN_CHECKPOINTS = 30
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("network", choices=_TASKS)
+    parser.add_argument("folder", type=Path, help="receives NETWORK.npz and the checkpoint")
+    parser.add_argument("--steps", type=int, default=30_000)
+    parser.add_argument("--minutes", type=float, default=float("inf"), help="shorten the schedule to end by then")
+    parser.add_argument("--batch", type=int, default=48)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--start", type=Path, help="weights to start from, rather than random ones")
+    options = parser.parse_args(argv)
+    stock, task = _TASKS[options.network]
+    device, checkpoint = best_device(), options.folder / f"{stock.name}.checkpoint"
+    torch.backends.cudnn.benchmark = True
+    torch.set_float32_matmul_precision("high")
+    torch.manual_seed(options.seed)
+    trainer = Trainer(stock.unet, read_weights(options.start) if options.start else random_weights(stock.unet), device)
+    step, spent = 0, 0.0
+    if checkpoint.exists():
+        weights, states, step, spent = torch.load(checkpoint, device, weights_only=True)
+        trainer = Trainer(stock.unet, weights, device)
+        for optimiser, state in zip(trainer.optimisers, states, strict=True):
+            optimiser.load_state_dict(state)
+    start = saved = time.monotonic()
+
+    def done() -> float:
+        return float(max(step / options.steps, (spent + time.monotonic() - start) / (60 * options.minutes)))
+
+    while done() < 1:
+        torch.manual_seed(options.seed << 32 | step)  # so a resumed run draws what an unbroken one would
+        pool = task.examples(_BATCHES_AT_ONCE * options.batch, (stock.side,) * stock.unet.dimensions, device)
+        order, losses = torch.randperm(len(pool["truth"]), device=device), []
+        for chosen in order.split(options.batch)[: min(len(order) // options.batch, options.steps - step)]:
+            loss = task.loss(trainer.predict, {name: values[chosen] for name, values in pool.items()})
+            trainer.step(loss, step, min(done(), 1))
+            losses.append(loss.detach())
+            step += 1
+        if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS or done() >= 1:
+            saved = time.monotonic()
+            print(f"{stock.name}: step {step}, {min(done(), 1):.0%}, loss {torch.stack(losses).mean():.3f}", flush=True)
+            states = [optimiser.state_dict() for optimiser in trainer.optimisers]
+            with replacing(checkpoint) as partial:
+                torch.save((trainer.weights, states, step, spent + saved - start), partial)
+            with replacing(options.folder / f"{stock.name}.npz") as partial:
+                write_weights(partial, trainer.numpy_weights())
+
+
+if __name__ == "__main__":
+    main()
