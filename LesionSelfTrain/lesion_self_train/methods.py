@@ -134,6 +134,13 @@ METHODS = {
         _seeded("density", "skin", "Colour densities and maximum likelihood", lambda: baselines.skin.density),
         _unseeded("otsu-contour", "skin", "Multi-Otsu and an active contour", lambda: baselines.skin.otsu_contour),
         _seeded("gabor-svm", "skin", "Gabor and co-occurrence texture with an SVM", lambda: baselines.skin.gabor_svm),
+        _trained(
+            "crbm",
+            "networks",
+            "A convolutional restricted Boltzmann machine",
+            lambda: baselines.crbm.learner,
+            ("steps",),
+        ),
     )
 }
 

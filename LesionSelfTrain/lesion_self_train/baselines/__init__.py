@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from . import comparisons, impst_paper, masses, ms, nodules, skin, voxels
+    from . import comparisons, crbm, impst_paper, masses, ms, nodules, skin, voxels
 
-    __all__ = ["comparisons", "impst_paper", "masses", "ms", "nodules", "skin", "voxels"]
+    __all__ = ["comparisons", "crbm", "impst_paper", "masses", "ms", "nodules", "skin", "voxels"]
 else:
 
     def __getattr__(name):

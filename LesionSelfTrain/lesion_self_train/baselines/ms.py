@@ -10,6 +10,7 @@ from ..estimate import Estimate
 from ..features.names import COOCCURRENCE, RUN_LENGTH
 from ..image.volume import Floats
 from ..progress import Progress
+from .brain import on_preprocessed_brain
 from .classifiers.densities import mixture, squared_distance
 from .classifiers.exemplars import support_vector_machine
 from .classifiers.fuzzy import connectedness
@@ -29,11 +30,13 @@ _ANOMALOUS = 0.05  # the tail probability from which a voxel is unlike the backg
 _texture_classifier = Supervised(features=("mean", *COOCCURRENCE, *RUN_LENGTH), classifier=support_vector_machine)
 
 
+@on_preprocessed_brain
 def texture_svm(crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
     probability = _texture_classifier(crop, seeds, progress).probability
     return Estimate(without_false_positives(probability, crop, completed_seeds(seeds, crop)))
 
 
+@on_preprocessed_brain
 @on_working_grid(_VOXELS)
 def em(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
     """The mixture sees no labels; the seeds then say how much of each of its tissues is lesion."""
@@ -45,6 +48,7 @@ def em(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
     return np.asarray(tissues.predict_proba(rows) @ (in_lesion / (in_lesion + in_background + _STRAY)))
 
 
+@on_preprocessed_brain
 @on_working_grid(_VOXELS)
 def fuzzy_connectedness(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
     """A voxel's affinity says how much more it looks like the lesion seeds than like the background's."""
@@ -60,6 +64,7 @@ def fuzzy_connectedness(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
     return connectedness(affinity.astype(np.float32), starts)
 
 
+@on_preprocessed_brain
 @on_working_grid(_VOXELS)
 def anomaly(crop: Crop, seeds: Seeds, progress: Progress) -> Floats:
     """Learns from the background alone. The lesion seeds only rule out the opposite anomaly, such as air."""
