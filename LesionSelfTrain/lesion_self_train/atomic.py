@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from .errors import InputError
 
@@ -14,19 +14,26 @@ _PARTIAL = ".partial-"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. The file takes the place of `path` once the block has ended without an error."""
+    """Yield a path to write to. The file takes the place of `path` once the block has ended without an error.
+
+    The writer must raise when the disk is full. Python's files do; ITK's writers and some of Pillow's do not.
+    """
+    folder = path.parent / f"{_PARTIAL}{uuid4().hex[:12]}"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=_PARTIAL, dir=path.parent) as folder:
-            partial = Path(folder, path.name.lower())  # some writers know only lower-case suffixes
-            yield partial
-            with partial.open("rb+") as file:
-                os.fsync(file.fileno())
-            partial.replace(path)
+        folder.mkdir(parents=True)  # on Windows, a file from inside `mkdtemp` stays unreadable for everyone else
+        partial = folder / path.name.lower()  # some writers know only lower-case suffixes
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        if path.is_file():
+            shutil.copymode(path, partial)
+        partial.replace(path)
     except OSError as error:
         raise InputError(
-            f"{path} cannot be written ({error.strerror}); close it if it is open, or choose another place."
+            f"{path} cannot be written ({error.strerror or error}); make room, close it, or choose another place."
         ) from error
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def remove_partial_files(folder: Path) -> None:

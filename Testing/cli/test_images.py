@@ -121,9 +121,9 @@ def test_an_oversized_file_is_refused_from_its_header(refusal, case):
 def test_a_header_without_a_usable_geometry_names_the_cause(refusal, case):
     sitk.WriteImage(case.image, "a.nii")
     nifti = bytearray(Path("a.nii").read_bytes())
-    nifti[252:254], nifti[284:288] = struct.pack("<h", 0), struct.pack("<f", 0.2)  # no qform, and a sheared sform
+    nifti[312:324] = bytes(12)  # the sform's last row
     Path("a.nii").write_bytes(nifti)
-    assert "sheared axes" in refusal("segment", "a.nii", "-o", "out.nrrd")
+    assert "no valid spacing" in refusal("segment", "a.nii", "-o", "out.nrrd")
     case.image.SetSpacing((1, 1e-30, 1))
     sitk.WriteImage(case.image, "a.nrrd")
     assert "no valid spacing" in refusal("segment", "a.nrrd", "-o", "out.nrrd")

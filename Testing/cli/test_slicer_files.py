@@ -86,9 +86,9 @@ def test_segments_are_found_by_name_in_any_order_case_and_layer(scene, case, sha
 
 def test_an_organ_that_the_strokes_were_cut_out_of_is_no_tissue_class(scene, case, cli, dice):
     strokes = voxels(case.strokes)
-    solid = np.zeros_like(strokes, bool)
-    solid[:6, 22:, :6] = True
-    masks = {"Liver": (voxels(case.roi) > 0) & (strokes == 0) & ~solid, "Cyst": solid}
+    cyst = np.zeros_like(strokes, bool)
+    cyst[2, 22:, :6] = True
+    masks = {"Liver": (voxels(case.roi) > 0) & (strokes == 0) & ~cyst, "Cyst": cyst}
     save_segments(scene, "a.seg.nrrd", case.image, masks | {"Lesion": strokes == 1, "Background": strokes == 2}, True)
     sitk.WriteImage(case.image, "image.nrrd")
     cli("segment", "image.nrrd", "--seeds", "a.seg.nrrd", "-o", "out.nrrd")

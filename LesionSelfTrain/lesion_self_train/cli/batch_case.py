@@ -13,7 +13,8 @@ import SimpleITK as sitk
 from .. import __version__
 from ..errors import InputError
 from ..files.case import CaseFiles
-from ..files.itk import check_exists, header_text, read_file
+from ..files.checks import check_exists
+from ..files.itk import header_text, read_file
 from ..paths.formats import SEGMENTATION
 from ..paths.output import file_stem
 from .recipe import Recipe

@@ -1,45 +1,79 @@
-"""Read through SimpleITK: the header first, and with a plain message for what fails."""
+"""NRRD and MetaImage, through SimpleITK."""
 
-import gzip
+import errno
+import locale
 import os
+import re
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from math import prod
 from pathlib import Path
 from threading import RLock
+from urllib.parse import unquote
 
-import numpy as np
 import SimpleITK as sitk
 
 from ..errors import InputError
-from ..limits import MOST_IMAGE_VALUES
-from ..paths.formats import METAIMAGE, NIFTI, has_suffix
+from ..image.phases import frame_acquisitions
+from ..image.volume import Volume
+from ..paths.formats import METAIMAGE, has_suffix
+from .checks import check_placed, check_size, reading
+from .scan import Scan
 
-SHORTEST, LONGEST = 1e-6, 1e9  # mm; lengths outside this range come from damage
-
-_FLATTEST = 0.01  # the volume that three unit axes span
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_LONGEST_HEADER = 2**16
 _STDERR = 2
-_redirecting = RLock()
+_process_state = RLock()
+
+
+def read_itk(path: Path) -> Scan:
+    """The phases of a Slicer Sequence or MultiVolume come with their times."""
+    image = read_file(path)
+    labels = header_text(image, "MultiVolume.FrameLabels").replace(",", " ") or " ".join(
+        header_text(image, f"axis {axis} index values") for axis in (0, 3)
+    )
+    scan = Scan.of(phases_of(image), "diffusion" if header_text(image, "modality") == "DWMRI" else "unknown")
+    if len(labels.split()) != len(scan.images) or len(scan.images) == 1:
+        return scan
+    unit = header_text(image, "MultiVolume.FrameIdentifyingDICOMTagUnits") or _sequence_unit(path)
+    tag = header_text(image, "MultiVolume.FrameIdentifyingDICOMTagName")
+    return Scan(scan.images, frame_acquisitions([*map(unquote, labels.split())], unit, tag), scan.frames)
+
+
+def _sequence_unit(path: Path) -> str:
+    """ITK does not pass on a NRRD's units. Only the axis that is not in space has one."""
+    with path.open("rb") as file:
+        header = file.read(_LONGEST_HEADER).decode(errors="replace").partition("\n\n")[0]
+    return "".join(re.findall(r'(?m)^units:.*?"(\w+)"', header))
+
+
+def phases_of(image: sitk.Image) -> list[sitk.Image]:
+    """Along further axes, and along the components unless they are a colour."""
+    if image.GetDimension() > 3:
+        return [phase for index in range(image.GetSize()[-1]) for phase in phases_of(image[..., index])]
+    count = image.GetNumberOfComponentsPerPixel()
+    if count == 1 or (count == 3 and (image.GetDepth() <= 1 or image.GetPixelID() == sitk.sitkVectorUInt8)):
+        return [image]
+    return [sitk.VectorIndexSelectionCast(image, index) for index in range(count)]
 
 
 def read_file(path: Path) -> sitk.Image:
     reader = read_header(path)
     check_size(path, prod(reader.GetSize()) * reader.GetNumberOfComponents())
-    with reading(path):
-        if has_suffix(path, *NIFTI):
-            _read_last_byte(path, reader)
+    with reading(path), _calling_itk():
         image: sitk.Image = reader.Execute()
-    if not _is_placed(image):
-        raise InputError(f"{path} has no valid spacing, origin or direction; correct its header, or export it again.")
+        further = [0] * (image.GetDimension() - 3)
+        check_placed(path, Volume.of(image[:1, :1, :1, *further] if further else image).grid)
     return image
 
 
-def read_header(path: Path, image_io: str = "") -> sitk.ImageFileReader:
+def read_header(path: Path) -> sitk.ImageFileReader:
     reader = sitk.ImageFileReader()
-    reader.SetImageIO("MetaImageIO" if has_suffix(path, *METAIMAGE) else image_io)  # ITK would miss .MHA
-    with reading(path):
-        reader.SetFileName(str(path))
+    reader.SetImageIO("MetaImageIO" if has_suffix(path, *METAIMAGE) else "")  # ITK would miss .MHA
+    with reading(path), _calling_itk():
+        reader.SetFileName(_file_name(path))
         reader.ReadImageInformation()
     return reader
 
@@ -49,61 +83,33 @@ def header_text(source: sitk.Image | sitk.ImageFileReader, key: str, default: st
     return text.encode(errors="replace").decode().strip(" \0")  # bytes that are not UTF-8 could not be written again
 
 
-def check_size(path: Path, values: int, limit: int = MOST_IMAGE_VALUES) -> None:
-    if values > limit:
-        raise InputError(f"{path} holds {values:,} values and the limit is {limit:,}; crop or resample it.")
-
-
-def check_exists(path: Path) -> None:
-    if not path.exists():
-        raise InputError(f"{path} does not exist; check the path.")
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Replace whatever the libraries raise or print about a bad file with one sentence."""
-    check_exists(path)
+def write_itk(path: Path, image: sitk.Image) -> None:
+    """ITK does not notice a full disk, so the compressed voxels are read back, down to their checksum."""
+    name = _file_name(path)
     try:
-        with _native_messages_dropped():
-            yield
-    except InputError:
-        raise
-    except PermissionError:
-        raise InputError(f"{path} may not be read; check its permissions.") from None
-    except (RuntimeError, OSError, EOFError, SyntaxError, TypeError, ValueError, zlib.error) as error:
-        if "orthonormal" in str(error):
-            raise InputError(f"{path} has sheared axes, which ITK refuses; resample it to square ones.") from None
-        raise InputError(
-            f"{path} is damaged, cut short or not an image; copy it again, or save it as NRRD or NIfTI."
-        ) from None
+        with _calling_itk():
+            sitk.WriteImage(image, name, useCompression=True)
+        end_of_header = b"\nElementDataFile = LOCAL\n" if has_suffix(path, *METAIMAGE) else b"\n\n"
+        zlib.decompress(path.read_bytes().partition(end_of_header)[2], _GZIP_OR_ZLIB)
+    except (RuntimeError, zlib.error):
+        raise OSError(errno.ENOSPC, "only a part of it reached the disk") from None
 
 
 @contextmanager
-def _native_messages_dropped() -> Iterator[None]:
-    """ITK's readers write to the process's error stream, and GDCM may quote a patient's tags there."""
-    with _redirecting, Path(os.devnull).open("w") as nowhere:
-        stream = os.dup(_STDERR)
-        os.dup2(nowhere.fileno(), _STDERR)
-        try:
-            yield
-        finally:
-            os.dup2(stream, _STDERR)
-            os.close(stream)
+def _calling_itk() -> Iterator[None]:
+    """ITK writes its complaints to the process's error stream, and opens files by the C library's locale."""
+    with _process_state, ExitStack() as undo:
+        if sys.__stderr__:  # a Windows application has none
+            undo.callback(os.close, stream := os.dup(_STDERR))
+            undo.callback(os.dup2, stream, _STDERR)
+            os.dup2(undo.enter_context(Path(os.devnull).open("w")).fileno(), _STDERR)
+        if os.name == "nt":  # where that is not UTF-8, so that an umlaut names another file
+            undo.callback(locale.setlocale, locale.LC_CTYPE, locale.setlocale(locale.LC_CTYPE))
+            locale.setlocale(locale.LC_CTYPE, ".UTF8")
+        yield
 
 
-def _is_placed(image: sitk.Image) -> bool:
-    spacing, direction = np.array(image.GetSpacing()[:3]), np.reshape(image.GetDirection(), (image.GetDimension(), -1))
-    in_range = (spacing > SHORTEST).all() and (
-        np.abs([*spacing, *image.GetOrigin()[:3], *direction.flat]) < LONGEST
-    ).all()
-    return bool(in_range and abs(np.linalg.det(direction)) > _FLATTEST)
-
-
-def _read_last_byte(path: Path, header: sitk.ImageFileReader) -> None:
-    """ITK fills the missing part of a truncated NIfTI file with zeros."""
-    sizes = [int(header_text(header, f"dim[{axis}]")) for axis in range(8)]
-    data = prod(sizes[1 : sizes[0] + 1]) * int(header_text(header, "bitpix")) // 8
-    with gzip.open(path) if has_suffix(path, ".gz") else path.open("rb") as file:
-        file.seek(int(float(header_text(header, "vox_offset"))) + data - 1)
-        if not file.read(1):
-            raise EOFError
+def _file_name(path: Path) -> str:
+    if (name := str(path).encode(errors="replace").decode()) != str(path):
+        raise InputError(f"The path {name} is not valid UTF-8, which SimpleITK needs; rename the file or its folder.")
+    return name

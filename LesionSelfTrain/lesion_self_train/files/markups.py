@@ -9,8 +9,9 @@ import SimpleITK as sitk
 
 from ..errors import InputError
 from ..image.grid import Grid
+from ..image.resample import labels_on
 from ..image.volume import Volume
-from .itk import LONGEST, SHORTEST, check_exists
+from .checks import LONGEST, SHORTEST, check_exists
 
 _TO_LPS = {"LPS": (1, 1, 1), "RAS": (-1, -1, 1)}
 _MOST_BYTES = 2**24
@@ -19,7 +20,7 @@ _MOST_BYTES = 2**24
 def read_box(path: Path, like: sitk.Image | None = None) -> sitk.Image:
     """The box as a mask of one large voxel, which is exact at any rotation and on any image.
 
-    One that was drawn flat on a slice becomes a voxel of `like` deep.
+    One that was drawn flat on a slice becomes a voxel of `like` deep. One that is inside out marks the rest of `like`.
     """
     box = _only_box(path)
     system = str(box.get("coordinatesystem", "LPS")).strip().upper()
@@ -35,7 +36,13 @@ def read_box(path: Path, like: sitk.Image | None = None) -> sitk.Image:
         raise InputError(f"The box in {path} has no volume or no valid orientation; place it again in Slicer.")
     to_world = np.eye(4)
     to_world[:3] = to_lps @ np.column_stack([(axes * size)[:, ::-1], centre])
-    return Volume(np.ones((1, 1, 1), np.uint8), Grid((1, 1, 1), to_world)).to_image()
+    inside = Volume(np.ones((1, 1, 1), np.uint8), Grid((1, 1, 1), to_world))
+    if str(box.get("insideout")).strip().lower() not in ("true", "1"):
+        return inside.to_image()
+    if like is None:
+        raise InputError(f"The box in {path} is inside out, so it marks all else; switch that off in Slicer.")
+    grid = Volume.of(like).grid
+    return Volume(1 - labels_on(grid, inside), grid).to_image(like.GetDimension())
 
 
 def _only_box(path: Path) -> dict[str, Any]:

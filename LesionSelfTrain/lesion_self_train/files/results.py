@@ -9,12 +9,17 @@ from ..atomic import replacing
 from ..errors import InputError
 from ..image.labels import LESION
 from ..image.volume import Volume
-from ..paths.formats import NIFTI, SEGMENTATION, has_suffix, is_picture
+from ..paths.formats import DICOM, NIFTI, SEGMENTATION, TIFF, has_suffix, is_picture
 from ..result import Result
+from .checks import quietly
+from .itk import write_itk
+from .nifti import write_nifti
+from .pictures import write_picture
+from .scan import Scan
 from .segments import LESION_NAME, as_segmentation
 
 VOLUMES = (".nrrd", *NIFTI, ".mha")
-MASKS = (SEGMENTATION, *VOLUMES, ".png", ".tif", ".tiff")
+MASKS = (SEGMENTATION, *VOLUMES, DICOM, ".png", *TIFF)
 
 
 def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
@@ -23,34 +28,53 @@ def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
 
 
 def write_result(
-    path: Path | str, result: Result, tissues: Mapping[int, str] | None = None, notes: Mapping[str, str] | None = None
+    path: Path | str,
+    result: Result,
+    tissues: Mapping[int, str] | None = None,
+    notes: Mapping[str, str] | None = None,
+    scan: Scan | None = None,
 ) -> None:
-    """A .seg.nrrd gets the lesion and the named `tissues`; any other file gets the lesion alone.
+    """A .seg.nrrd or a DICOM SEG gets the lesion and the named `tissues`; any other file gets the lesion alone.
 
-    `notes` go into the header of a format that has one.
+    `notes` go into the header of a NRRD or MetaImage file. DICOM needs the `scan`, and NIfTI takes its forms from it.
     """
-    path = Path(path)
+    path, names = Path(path), {LESION: LESION_NAME, **(tissues or {})}
     check_suffix(path, MASKS)
-    if has_suffix(path, SEGMENTATION):
-        image = as_segmentation(Volume.of(result.labels), {LESION: LESION_NAME, **(tissues or {})})
+    if has_suffix(path, DICOM):
+        _write_seg(path, Volume.of(result.labels), names, scan)
+    elif is_picture(path):
+        _write_slice(path, result.mask)
     else:
-        image = _as_picture(result.mask, path) if is_picture(path) else sitk.Image(result.mask)
-    for key, text in (notes or {}).items():
-        image.SetMetaData(key, text)
-    write_image(path, image)
+        segments = has_suffix(path, SEGMENTATION)
+        image = as_segmentation(Volume.of(result.labels), names) if segments else sitk.Image(result.mask)
+        for key, text in (notes or {}).items():
+            image.SetMetaData(key, text)
+        write_image(path, image, scan)
 
 
-def write_image(path: Path, image: sitk.Image) -> None:
+def write_image(path: Path, image: sitk.Image, scan: Scan | None = None) -> None:
+    """As NRRD, MetaImage or NIfTI."""
+    check_suffix(path, VOLUMES)
     with replacing(path) as partial:
-        try:
-            sitk.WriteImage(image, partial, useCompression=True)
-        except (RuntimeError, TypeError):
-            raise InputError(f"{path} could not be written; check that the disk has room, or use NRRD.") from None
+        if has_suffix(path, *NIFTI):
+            write_nifti(partial, image, scan.images[0] if scan else image)
+        else:
+            write_itk(partial, image)
 
 
-def _as_picture(mask: sitk.Image, path: Path) -> sitk.Image:
+def _write_seg(path: Path, labels: Volume, names: Mapping[int, str], scan: Scan | None) -> None:
+    if not (scan and scan.frames[0]):
+        raise InputError(f"{path} would be a DICOM SEG, which needs a DICOM image; write a .seg.nrrd or NIfTI file.")
+    from .dicom.seg_writer import encoded_seg  # pydicom is a tenth of a cold start
+
+    with replacing(path) as partial, quietly():
+        partial.write_bytes(encoded_seg(labels, names, scan.frames[0]))
+
+
+def _write_slice(path: Path, mask: sitk.Image) -> None:
     """White on black, since 1 on 0 looks empty."""
     pixels = sitk.GetArrayViewFromImage(mask).squeeze()
     if pixels.ndim != 2:
         raise InputError(f"{path} can hold one slice only; write a .seg.nrrd, NRRD or NIfTI file.")
-    return sitk.GetImageFromArray(pixels * 255)
+    with replacing(path) as partial:
+        write_picture(partial, pixels * 255)

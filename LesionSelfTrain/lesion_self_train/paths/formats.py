@@ -5,10 +5,27 @@ from pathlib import Path
 SEGMENTATION = ".seg.nrrd"
 MARKUPS = ".json"
 NIFTI = (".nii", ".nii.gz")
+ANALYZE = (".hdr", ".img", ".hdr.gz", ".img.gz")
+FREESURFER = (".mgz", ".mgh")
+DICOM = ".dcm"
 METAIMAGE = (".mha", ".mhd")
 JPEG = (".jpg", ".jpeg")
-PICTURES = (".png", ".tif", ".tiff", ".bmp", *JPEG)
-READABLE = (SEGMENTATION, ".seq.nrrd", ".mrk.json", MARKUPS, ".nrrd", ".nhdr", ".dcm", *NIFTI, *METAIMAGE, *PICTURES)
+TIFF = (".tif", ".tiff")
+PICTURES = (".png", *TIFF, ".bmp", *JPEG)
+READABLE = (
+    SEGMENTATION,
+    ".seq.nrrd",
+    ".mrk.json",
+    MARKUPS,
+    ".nrrd",
+    ".nhdr",
+    DICOM,
+    *NIFTI,
+    ".hdr",  # and not its .img, or a case's folder would list the pair twice
+    *FREESURFER,
+    *METAIMAGE,
+    *PICTURES,
+)
 
 
 def has_suffix(path: Path, *suffixes: str) -> bool:
