@@ -50,19 +50,31 @@ def segmentation_loss(logit: Tensor, truth: Tensor) -> Tensor:
 
 
 class Trainer:
-    """Muon (Jordan et al., 2024) moves the hidden matrices, and AdamW the rest."""
+    """With `muon`, Muon (Jordan et al., 2024) moves the hidden matrices, which pays on a GPU; AdamW moves the rest."""
 
-    def __init__(self, unet: UNet, weights: Weights, device: torch.device) -> None:
+    def __init__(
+        self,
+        unet: UNet,
+        weights: Weights,
+        device: torch.device,
+        learning_rate: float = _LEARNING_RATE,
+        warm_up: float = _WARM_UP,
+        muon: bool = True,
+    ) -> None:
         self.unet, self.device = unet, device
+        self._learning_rate, self._warm_up = learning_rate, warm_up
         self.weights = {
             name: torch.as_tensor(array).detach().to(device).clone().requires_grad_() for name, array in weights.items()
         }
-        hidden = [array for array in self.weights.values() if array.ndim == 2 and min(array.shape) >= 16]
-        others = [array for array in self.weights.values() if array.ndim < 2 or min(array.shape) < 16]
-        self.optimisers = [
-            torch.optim.Muon(hidden, weight_decay=_WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, weight_decay=0, fused=True),
-        ]
+        is_hidden = {name: muon and array.ndim == 2 and min(array.shape) >= 16 for name, array in self.weights.items()}
+        hidden, others = (
+            [array for name, array in self.weights.items() if is_hidden[name] == wanted] for wanted in (True, False)
+        )
+        self.optimisers = [torch.optim.AdamW(others, weight_decay=0, fused=True)]
+        if muon:
+            self.optimisers.insert(
+                0, torch.optim.Muon(hidden, weight_decay=_WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
+            )
 
     def predict(self, inputs: Tensor) -> Tensor:
         kind = torch.bfloat16 if self.device.type == "cuda" else torch.float32
@@ -75,7 +87,7 @@ class Trainer:
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.weights.values(), 1)
         for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min((step + 1) / _WARM_UP, 1, 1.3 * (1 - done))
+            optimiser.param_groups[0]["lr"] = self._learning_rate * min((step + 1) / self._warm_up, 1, 1.3 * (1 - done))
             optimiser.step()
             optimiser.zero_grad()
 
