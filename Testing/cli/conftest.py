@@ -87,7 +87,7 @@ def refusal(cli, tmp_path):
     """Run a command that must fail with one sentence of cause and cure, and change no file. Returns the sentence."""
 
     def files():
-        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file() and path.name != ".lock"}
 
     def run(*words):
         before = files()

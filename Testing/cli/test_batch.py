@@ -3,9 +3,13 @@
 import csv
 import os
 import shutil
+import signal
 import socket
+import subprocess
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
+from operator import methodcaller
 from pathlib import Path
 
 import psutil
@@ -28,7 +32,7 @@ def table(folder="out"):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.name != "case-records"}
 
 
 @pytest.fixture
@@ -72,6 +76,40 @@ def test_a_rerun_redoes_only_what_changed(cli, cases, write_case):
     assert cli(*SERIAL, "--levels", 6).out.startswith("3 segmented")
 
 
+def test_a_second_cohort_is_refused_and_the_first_is_untouched(cli, refusal, cases, write_case):
+    cli(*SERIAL)
+    write_case(Path("same names/a"), 7)
+    write_case(Path("other names/d"))
+    for name in "bc":
+        shutil.copytree(f"cases/{name}", f"same names/{name}")
+    for cohort in ("same names", "other names"):
+        assert "result of 'a' from another cohort" in refusal("batch", cohort, *SERIAL[2:])
+    write_case(Path("cases/d"))
+    assert cli(*SERIAL).out.startswith("1 segmented, 3 already done")
+
+
+def test_a_file_that_the_batch_did_not_make_is_left_alone(cli, cases):
+    Path("out").mkdir()
+    shutil.copy("cases/b/truth.nrrd", "out/a.seg.nrrd")
+    assert "not made by this batch" in cli(*SERIAL).err
+    assert contents("out")["a.seg.nrrd"] == Path("cases/b/truth.nrrd").read_bytes()
+
+
+def test_an_edited_result_is_kept_and_both_tables_follow_it(cli, cases):
+    cli(*SERIAL, "--measure", "--bin-width", 5)
+    image = sitk.ReadImage("out/a.seg.nrrd")  # as other tools do, this keeps the header
+    image[:, :, :] = 0
+    image[2:5, 2:4, 1:2] = image[20:22, 20:22, 9:10] = 1
+    sitk.WriteImage(image, "out/a.seg.nrrd")
+    edited = contents("out")["a.seg.nrrd"]
+    done = cli(*SERIAL, "--levels", 6)
+    assert (done.code, done.out.partition(";")[0]) == (0, "2 segmented, 0 already done, 1 edited, 0 failed")
+    assert contents("out")["a.seg.nrrd"] == edited
+    assert [table()["a"][key] for key in ("status", "voxels", "each_lesion_mm3")] == ["edited", "10", "12.0 | 8.0"]
+    assert cli("measure", "out", "--bin-width", 5, "--jobs", 1, "-o", "again.csv").code == 0
+    assert contents("out")["measurements.csv"] == Path("again.csv").read_bytes()
+
+
 def test_a_change_behind_a_detached_header_is_noticed(cli, write_case, case):
     write_case(Path("cases/a"), only=["strokes"])
     for image in (case.image, case.image // 2):
@@ -109,7 +147,7 @@ def test_one_model_serves_every_case_and_a_new_one_redoes_them(cli, refusal, cas
     cli("apply", "model.json", "cases/c/image.nrrd", "--roi", "cases/c/roi.nrrd", "-o", "c.nrrd")
     assert dice("out/c.seg.nrrd", "c.nrrd") == 1
     assert table()["c"]["made_from"] == "model and box"
-    assert "its own window" in refusal(*SERIAL, "--model", "model.json", "--window", 3)
+    assert "trained with window" in refusal(*SERIAL, "--model", "model.json", "--window", 3)
 
 
 def test_an_interrupted_write_leaves_the_old_file():
@@ -133,8 +171,9 @@ def test_eight_cores_are_filled_and_not_oversubscribed(jobs, threads, count, exp
 
 
 def test_an_item_that_kills_its_worker_fails_alone():
-    outcomes = Cores(jobs=2, threads=1).finished(lambda item: os._exit(1) if item == 1 else 10 * item, [0, 1, 2])
-    assert dict(outcomes) == {0: 0, 1: None, 2: 20}
+    work = [partial(abs, 0), partial(os._exit, 1), partial(abs, 20)]
+    outcomes = Cores(jobs=2, threads=1).finished(methodcaller("__call__"), work)
+    assert sorted((work.index(item), outcome) for item, outcome in outcomes) == [(0, 0), (1, None), (2, 20)]
 
 
 def test_a_scheduler_that_does_not_answer_gets_one_sentence(refusal, cases, monkeypatch):
@@ -155,12 +194,12 @@ def serial(cli, write_case):
 
 
 @contextmanager
-def run_stuck_in_last_case(command, *options):
+def run_stuck_in_last_case(command, *options, **how):
     """That case's image is a pipe until a worker has opened it, so a kill always comes in the middle of the work."""
     image = Path("cases/p5/image.nrrd")
     real = image.rename("real.nrrd")
     os.mkfifo(image)
-    run, pipe = psutil.Popen([*command, "batch", "cases", "-o", "out", *options]), None
+    run, pipe = psutil.Popen([*command, "batch", "cases", "-o", "out", *options], **how), None
     try:
         while pipe is None:
             assert run.poll() is None
@@ -180,11 +219,40 @@ def test_a_killed_run_resumes_to_the_same_files_as_a_serial_one(command, cli, se
     with run_stuck_in_last_case(command, "--jobs", "2") as run:
         for process in [run, *run.children(recursive=True)]:
             process.kill()
+        run.wait()
     written = {path.name: path.read_bytes() for path in Path("out").glob("*.seg.nrrd")}
     assert len(written) in (4, 5)
     assert written.items() <= serial.items()
     assert f"{len(written)} already done, 0 failed" in cli(*SERIAL).out
     assert contents("out") == serial
+
+
+@needs_pipes
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGTERM", "SIGINT"])
+def test_a_second_run_is_refused_and_no_worker_outlives_the_first(command, cli, write_case, stop):
+    write_case(Path("cases/p5"))
+    write_case(Path("cases/p6"))
+    with run_stuck_in_last_case(command, "--jobs", "2", stderr=subprocess.PIPE, start_new_session=True) as run:
+        assert "in use by another batch" in cli(*SERIAL).err
+        assert len(run.children()) >= 2
+        (os.killpg if stop == "SIGINT" else os.kill)(run.pid, getattr(signal, stop))
+        _, printed = run.communicate(timeout=60)  # it returns once every worker has let go of the stream
+    if stop == "SIGINT":
+        assert (run.returncode, printed) == (130, b"")
+    assert cli(*SERIAL).code == 0
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="watches a process through /proc")
+@pytest.mark.parametrize("starting", ["libraries", "workers"])
+def test_ctrl_c_while_it_starts_ends_it_quietly(command, cases, starting):
+    run = psutil.Popen([*command, *SERIAL[:-1], "2"], stderr=subprocess.PIPE, start_new_session=True)
+    while not (
+        len(run.children()) > 1 if starting == "workers" else "numpy" in Path(f"/proc/{run.pid}/maps").read_text()
+    ):
+        assert run.poll() is None
+        time.sleep(0.005)
+    os.killpg(run.pid, signal.SIGINT)
+    assert (run.communicate(timeout=60)[1], run.returncode) == (b"", 130)
 
 
 @needs_pipes

@@ -142,7 +142,7 @@ def test_no_patient_tag_reaches_an_output_or_a_message(cli, case, write_case, di
     ]
     assert [run.code for run in runs] == [1, 0, 0, 0]
     assert dice("out/a.seg.nrrd", case.truth) > 0.8
-    written = [path.read_bytes() for path in Path("out").iterdir()] + [
+    written = [path.read_bytes() for path in Path("out").rglob("*.*")] + [
         gzip.decompress(Path("out/c.nii.gz").read_bytes())
     ]
     everything = b"".join(written) + "".join(run.out + run.err for run in runs).encode()

@@ -171,7 +171,7 @@ def test_a_batch_never_overwrites_a_result_that_slicer_saved_again(scene, cli, w
     assert storage.ReadData(node)
     assert storage.WriteData(node)
     corrected = Path("out/a.seg.nrrd").read_bytes()
-    assert "a.seg.nrrd was edited" in cli("batch", "cases", "-o", "out", "--no-fill-holes").err
+    assert "1 edited" in cli("batch", "cases", "-o", "out", "--no-fill-holes").out
     assert Path("out/a.seg.nrrd").read_bytes() == corrected
 
 

@@ -1,103 +1,142 @@
-"""One case of a batch. Its segmentation records what it was made from, and so tells a rerun what is left to do."""
+"""One case of a batch. Its record says what its segmentation was made from, and so what a rerun has left to do."""
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from enum import Enum
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
-import SimpleITK as sitk
+import numpy as np
 
 from .. import __version__
+from ..atomic import replacing
+from ..cohort.records import Record, Row
+from ..cohort.results import MEASUREMENTS, Results, Status
 from ..errors import InputError
-from ..files.case import CaseFiles
+from ..features.lesion import FeatureSettings
+from ..files.case import CaseFiles, CaseImages
 from ..files.checks import check_exists
-from ..files.itk import header_text, read_file
-from ..paths.formats import SEGMENTATION
-from ..paths.output import file_stem
-from .recipe import Recipe
+from ..files.masks import read_mask
+from ..measure.lesions import NamedMask, lesions_of
+from ..paths.phase_names import named_phases
+from .cohort_run import Failure
+from .measure import case_rows
+from .task import Task
 
-_FINGERPRINT, _SIZES = "LesionSelfTrain_Fingerprint", "LesionSelfTrain_Sizes"
+TABLE = "lesions.csv"
 
 
-class Status(Enum):
+class Action(StrEnum):
     """What became of a case in this run."""
 
     SEGMENTED = "segmented"
     KEPT = "already done"
+    EDITED = "edited"
     FAILED = "failed"
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`sizes` holds each lesion's voxels and mm³, largest first."""
-
-    status: Status
-    sizes: tuple[tuple[int, float], ...] = ()
-    problem: str = ""
+    action: Action
+    mask: Path
+    sizes: Row  # its cells of the table
 
 
 @dataclass(frozen=True)
 class Batch:
-    """What all cases share. Every worker gets a copy."""
+    """What all cases share. Every worker gets a copy.
+
+    A record's notes hold the `fingerprint` of the inputs, the `sizes`, the `features` of its rows, and the `digests`
+    of the file that was written and of the one that this replaced. A file with any other digest is someone's work.
+    """
 
     folder: Path
-    recipe: Recipe
+    task: Task
     model_digest: str
+    features: FeatureSettings | None = None
 
     @property
     def provenance(self) -> dict[str, object]:
         """Everything but the case that decides a result."""
-        settings = {name: value for name, value in asdict(self.recipe.settings).items() if name != "threads"}
+        settings = {name: value for name, value in asdict(self.task.settings).items() if name != "threads"}
         return {"version": __version__, "model": self.model_digest, **settings}
 
-    def output_of(self, files: CaseFiles) -> Path:
-        return self.folder / (file_stem(files.name) + SEGMENTATION)
-
     def run(self, files: CaseFiles) -> Outcome:
-        sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(self.recipe.settings.threads)
-        try:
-            return self._run(files)
-        except InputError as error:
-            return Outcome(Status.FAILED, problem=str(error))
-        except Exception as error:  # whatever befalls one case, the others go on
-            return Outcome(Status.FAILED, problem=f"{type(error).__name__}: {error}")
+        if files.problem:
+            raise InputError(files.problem)
+        results, fingerprint = Results(self.folder), self._fingerprint(files)
+        record, mask = results.record_of(files), results.mask_of(files)
+        if mask is None or mask not in (results.mask_path(files), record and record.case.mask):
+            return self._segmented(files, record, fingerprint, replaced=None)
+        if record is None:
+            raise InputError(f"{mask} was not made by this batch; move it away to segment the case again.")
+        found, digests = digest([mask]), record.notes.get("digests", [])
+        if found not in digests:
+            return self._edited(files, record, mask, fingerprint, found)
+        if found != digests[0] or record.notes["fingerprint"] != fingerprint:
+            return self._segmented(files, record, fingerprint, replaced=found)
+        if record.notes.get("measured") != [found, self._features(record)]:
+            self._measure(files, record, mask, found)
+        return Outcome(Action.KEPT, mask, record.notes["sizes"])
 
-    def row(self, files: CaseFiles, outcome: Outcome) -> dict[str, object]:
+    def row(self, files: CaseFiles, outcome: Outcome | Failure) -> Row:
         """The same whether the case was segmented now or before."""
-        done = outcome.status is not Status.FAILED
-        in_mm3 = done and files.calibrated
-        sources = {"strokes": files.seeds, "model": self.recipe.model, "box": files.roi}
-        return {
-            "case": files.name,
-            "status": "done" if done else "failed",
-            "lesions": len(outcome.sizes) if done else None,
-            "voxels": sum(voxels for voxels, _ in outcome.sizes) if done else None,
-            "volume_mm3": round(sum(volume for _, volume in outcome.sizes), 3) if in_mm3 else None,
-            "each_lesion_mm3": " | ".join(f"{volume:.1f}" for _, volume in outcome.sizes) if in_mm3 else None,
-            "segmentation": self.output_of(files).name if done else None,
-            "made_from": " and ".join(name for name, source in sources.items() if source),
-            "problem": outcome.problem,
-            **self.provenance,
-        }
+        empty = dict.fromkeys(("lesions", "voxels", "volume_mm3", "each_lesion_mm3", "segmentation"))
+        sources = {"strokes": files.seeds, "model": self.task.model, "box": files.roi}
+        made_from = " and ".join(name for name, source in sources.items() if source)
+        row = {"case": files.name, "status": "done", **empty, "made_from": made_from, "problem": "", **self.provenance}
+        if isinstance(outcome, Failure):
+            return row | {"status": "failed", "problem": outcome.problem}
+        if outcome.action is Action.EDITED:
+            row |= {"status": "edited", "made_from": None, **dict.fromkeys(self.provenance)}
+        return row | {**outcome.sizes, "segmentation": outcome.mask.name}
 
-    def _run(self, files: CaseFiles) -> Outcome:
-        output, fingerprint = self.output_of(files), self._fingerprint(files)
-        earlier = _earlier_notes(output)
-        if earlier.get(_FINGERPRINT) == fingerprint:
-            return Outcome(Status.KEPT, tuple(map(tuple, json.loads(earlier[_SIZES]))))
-        segmented = self.recipe.segment(files)
-        sizes = tuple((lesion.voxels, round(lesion.volume, 6)) for lesion in segmented.lesions)
-        segmented.write(output, {_FINGERPRINT: fingerprint, _SIZES: json.dumps(sizes)})
-        return Outcome(Status.SEGMENTED, sizes)
+    def _segmented(self, files: CaseFiles, record: Record | None, fingerprint: str, replaced: str | None) -> Outcome:
+        """The record is written before the file takes its place, so that a kill between the two loses nothing."""
+        results, made = Results(self.folder), self.task.run(files)
+        output, lesions = results.mask_path(files), lesions_of({"Lesion": made.result.crop_mask})
+        features, sizes = self._features(record), _sizes(lesions, made.images)
+        rows = case_rows(files, made.images, lesions, FeatureSettings(**features)) if features else []
+        with replacing(output) as partial:
+            made.write(partial)
+            written = digest([partial])
+            notes = {"fingerprint": fingerprint, "sizes": sizes, "measured": [written, features]}
+            status = Status.SKIPPED if record and record.status is Status.SKIPPED else Status.SEGMENTED
+            results.record(files, status, output, rows, notes | {"digests": [written, replaced]})
+            for table in (TABLE, MEASUREMENTS) if replaced else ():
+                with suppress(OSError):  # if this run is cut short, no table gives the sizes of the replaced file
+                    (self.folder / table).unlink()
+        return Outcome(Action.SEGMENTED, output, sizes)
+
+    def _edited(self, files: CaseFiles, record: Record, mask: Path, fingerprint: str, found: str) -> Outcome:
+        """Measure the file as it is. A batch's own file that has been cut short holds nobody's work."""
+        if record.status is Status.SEGMENTED and not _is_readable(mask):
+            return self._segmented(files, record, fingerprint, replaced=found)
+        return Outcome(Action.EDITED, mask, self._measure(files, record, mask, found))
+
+    def _measure(self, files: CaseFiles, record: Record, mask: Path, found: str) -> Row:
+        images, features = files.read_images(), self._features(record)
+        lesions = replace(files, split=False if record.status is Status.DONE else None).read_lesions(images, mask)
+        rows = case_rows(files, images, lesions, FeatureSettings(**features)) if features else []
+        Results(self.folder).record(files, record.status, mask, rows, {**record.notes, "measured": [found, features]})
+        return _sizes(lesions, images)
+
+    def _features(self, record: Record | None) -> dict[str, Any] | None:
+        """A case that has been measured stays so, with the same settings unless others are given."""
+        if self.features is None and record and "measured" in record.notes:
+            earlier: dict[str, Any] | None = record.notes["measured"][1]
+            return earlier
+        features = self.features or (FeatureSettings() if record and record.rows else None)
+        return asdict(features) if features else None
 
     def _fingerprint(self, files: CaseFiles) -> str:
         """By content, so that a cohort can be moved or copied and still resume."""
-        parts = [bool(files.seeds), bool(files.roi), files.series, files.channels, files.lesion, files.background]
-        made_from = [self.provenance, parts, files.problem, digest(files.paths)]
-        return hashlib.sha256(json.dumps(made_from).encode()).hexdigest()
+        choices = [files.series, files.channels, files.lesion, files.background, files.phases, files.times]
+        made_from = [self.provenance, bool(files.seeds), bool(files.roi), choices, digest(files.paths)]
+        return hashlib.sha256(json.dumps([made_from, named_phases(files.image_names)]).encode()).hexdigest()
 
 
 def digest(paths: Iterable[Path]) -> str:
@@ -110,12 +149,14 @@ def digest(paths: Iterable[Path]) -> str:
     return combined.hexdigest()[:16]
 
 
-def _earlier_notes(output: Path) -> dict[str, str]:
-    """Nothing if the file is absent or damaged. Slicer drops the notes when it saves, which protects corrections."""
-    notes = {}
+def _sizes(lesions: Sequence[NamedMask], images: CaseImages) -> Row:
+    counts = [int(np.count_nonzero(mask.array)) for _, mask in lesions]
+    volumes = [count * mask.grid.voxel_volume for count, (_, mask) in zip(counts, lesions, strict=True)]
+    in_mm3 = {"volume_mm3": round(sum(volumes), 3), "each_lesion_mm3": " | ".join(f"{each:.1f}" for each in volumes)}
+    return {"lesions": len(lesions), "voxels": sum(counts), **(in_mm3 if images.units.calibrated else {})}
+
+
+def _is_readable(mask: Path) -> bool:
     with suppress(InputError):
-        image = read_file(output)
-        notes = {key: header_text(image, key) for key in (_FINGERPRINT, _SIZES)}
-    if not all(notes.values()):
-        raise InputError(f"{output} was edited, or made by something else; move it away to segment the case again.")
-    return notes
+        return read_mask(mask) is not None
+    return False

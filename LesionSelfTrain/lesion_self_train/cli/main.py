@@ -8,6 +8,7 @@ from importlib import import_module
 
 from .. import __version__
 from ..errors import InputError
+from .interrupts import INTERRUPTED, interrupt, on_interrupt
 
 VERBS = {
     "demo": "segment a synthetic breast MRI, and draw the result",
@@ -15,10 +16,10 @@ VERBS = {
     "train": "learn a model from some cases",
     "apply": "segment a lesion from a model and a box",
     "batch": "segment a whole cohort",
+    "measure": "write a table of the lesions in finished masks",
     "evaluate": "measure a result against the truth",
     "compare": "score several methods on a cohort, and write a report",
 }
-_INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -26,9 +27,10 @@ def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the console lacks
-    arguments = _parser(words[0] if words else "").parse_args(words)
     try:
-        return int(arguments.run(arguments))
+        with on_interrupt(interrupt):
+            arguments = _parser(words[0] if words else "").parse_args(words)
+            return int(arguments.run(arguments))
     except InputError as error:
         print(error, file=sys.stderr)
     except OSError as error:
@@ -36,7 +38,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("This computer ran out of memory; place a smaller box, or use fewer channels.", file=sys.stderr)
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     return 1
 
 

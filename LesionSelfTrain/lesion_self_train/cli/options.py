@@ -6,11 +6,13 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
+from ..features.lesion import FeatureSettings
 from ..files.case import CaseFiles
 from ..files.cohort import list_cases
 from ..settings import Settings
 
-_CHOICES = ("series", "channels", "lesion", "background")
+_CHOICES = ("series", "channels", "lesion", "background", "times")
 
 
 def add_settings(parser: ArgumentParser, leave_out: Collection[str] = ()) -> None:
@@ -42,6 +44,22 @@ def settings_given(arguments: Namespace) -> dict[str, Any]:
     return given
 
 
+def add_features(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("features")
+    group.add_argument("--bin-count", type=int, metavar="N", help="grey levels over each lesion's range; default: 32")
+    group.add_argument("--bin-width", type=float, metavar="N", help="or levels of this width, as suits CT")
+    group.add_argument("--bin-start", type=float, metavar="N", help="where those start; default: the lesion's lowest")
+    group.add_argument("--resample", type=float, metavar="MM", help="first interpolate to cubes of this size")
+
+
+def features_given(arguments: Namespace, wanted: bool) -> FeatureSettings | None:
+    given = {setting.name: getattr(arguments, setting.name) for setting in fields(FeatureSettings)}
+    if not wanted and (unused := [name for name, value in given.items() if value is not None]):
+        option = unused[0].replace("_", "-")
+        raise InputError(f"No features are measured, so --{option} would do nothing; ask for them, or leave it out.")
+    return FeatureSettings(**given) if wanted else None
+
+
 def add_choices(parser: ArgumentParser, strokes: bool = True) -> None:
     """Which parts of the files to take."""
     group = parser.add_argument_group("parts of the input")
@@ -49,6 +67,12 @@ def add_choices(parser: ArgumentParser, strokes: bool = True) -> None:
     group.add_argument(
         "--channels", type=numbers, metavar="N,N", help="the phases or sequences to keep, in order, counted from 1"
     )
+    group.add_argument(
+        "--phases",
+        action="store_true",
+        help="the images are the phases of a DCE scan in time order, whatever their names",
+    )
+    group.add_argument("--times", type=seconds, metavar="S,S", help="the phases' times, from the one before contrast")
     for name, usual in (("lesion", "Lesion or 1"), ("background", "Background or 2")) if strokes else ():
         group.add_argument(
             f"--{name}",
@@ -63,7 +87,7 @@ def with_choices(files: CaseFiles, arguments: Namespace) -> CaseFiles:
     choices: dict[str, Any] = {
         name: getattr(files, name) or tuple(getattr(arguments, name, None) or ()) for name in _CHOICES
     }
-    return replace(files, **choices)
+    return replace(files, **choices, phases=files.phases or arguments.phases)
 
 
 def add_cohort(parser: ArgumentParser) -> None:
@@ -78,3 +102,7 @@ def cohort_given(arguments: Namespace, without: Collection[str] = ()) -> list[Ca
 
 def numbers(text: str) -> list[int]:
     return [int(number) for number in text.split(",")]
+
+
+def seconds(text: str) -> list[float]:
+    return [float(number) for number in text.split(",")]

@@ -12,16 +12,21 @@ from ..paths.formats import SEGMENTATION, has_suffix
 from ..paths.output import check_not_input
 from .bar import progress_bar
 from .options import with_choices
-from .recipe import Recipe
+from .task import Task
 
 
-def add_files(parser: ArgumentParser, needs_box: bool) -> None:
+def add_files(parser: ArgumentParser) -> None:
     parser.add_argument(
         "images", nargs="+", type=Path, metavar="IMAGE", help="files or DICOM folders; the first shows the lesion best"
     )
-    parser.add_argument("--roi", type=Path, metavar="FILE", required=needs_box, help="a .mrk.json box, or a mask")
+    parser.add_argument("--roi", type=Path, metavar="FILE", help="a .mrk.json box, or a mask")
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", required=True, help="a .seg.nrrd for Slicer, or a label image"
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        required=True,
+        help="a .seg.nrrd for Slicer, a label image, or for a DICOM image a .dcm (DICOM SEG)",
     )
     parser.add_argument(
         "--labels", type=Path, metavar="FILE", help="also write every class, numbered as in the strokes"
@@ -29,7 +34,7 @@ def add_files(parser: ArgumentParser, needs_box: bool) -> None:
     parser.add_argument("--probability", type=Path, metavar="FILE", help="also write the probability of lesion")
 
 
-def segment_one(arguments: Namespace, recipe: Recipe, seeds: Path | None = None, model: Path | None = None) -> int:
+def segment_one(arguments: Namespace, task: Task, seeds: Path | None = None, model: Path | None = None) -> int:
     files = with_choices(CaseFiles("", tuple(arguments.images), seeds, arguments.roi), arguments)
     maps = {name: path for name in ("labels", "probability") if (path := getattr(arguments, name))}
     outputs = [arguments.output, *maps.values()]
@@ -43,11 +48,11 @@ def segment_one(arguments: Namespace, recipe: Recipe, seeds: Path | None = None,
         raise InputError("Two outputs have the same name; give each one its own.")
     check_not_input(outputs, filter(None, [*files.paths, model]))
     with progress_bar() as progress:
-        segmented = recipe.segment(files, progress)
-    segmented.write(arguments.output)
+        made = task.run(files, progress)
+    made.write(arguments.output)
     for name, path in maps.items():
-        write_image(path, getattr(segmented.result, name))
-    print(summary(segmented.lesions, files.calibrated))
+        write_image(path, getattr(made.result, name), made.images.channels)
+    print(summary(made.lesions, made.images.units.calibrated))
     return 0
 
 

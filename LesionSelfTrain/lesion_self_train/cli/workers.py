@@ -1,23 +1,26 @@
 """Spread work over this computer's cores or over a Dask cluster, and outlive a worker that dies."""
 
 import logging
+import multiprocessing
+import os
+import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
-
-from joblib import Parallel, delayed, parallel_config
+from multiprocessing.connection import Connection
+from threading import Thread
 
 from ..errors import InputError
+from .interrupts import interrupts_deferred
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
-Finished = Iterator[tuple[Item, Outcome | None]]
+type Finished[Item, Outcome] = Generator[tuple[Item, Outcome | None]]
 """Each item with its outcome, as they finish. None marks an item that kills every worker that takes it."""
 
 CONNECT_SECONDS = 10
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,15 @@ class Cores:
         jobs = max(1, min(jobs or cores // (threads or 1), items))
         return cls(jobs, threads or max(1, cores // jobs))
 
-    def finished(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> Finished[Item, Outcome]:
+    def finished[Item, Outcome](
+        self, work: Callable[[Item], Outcome], items: Sequence[Item]
+    ) -> Finished[Item, Outcome]:
+        if self.jobs == 1:
+            yield from ((item, work(item)) for item in items)
+            return
         waiting = dict(enumerate(items))
-        with parallel_config("loky", inner_max_num_threads=self.threads):
-            parallel = Parallel(self.jobs, return_as="generator_unordered", batch_size=1)
         try:
-            for number, outcome in parallel(delayed(_numbered)(work, *pair) for pair in enumerate(items)):
+            for number, outcome in self._in_processes(work, items):
                 yield waiting.pop(number), outcome
         except BrokenExecutor:
             rest = list(waiting.values())
@@ -50,6 +56,18 @@ class Cores:
                 for half in filter(None, (rest[: len(rest) // 2], rest[len(rest) // 2 :])):
                     yield from self.finished(work, half)
 
+    def _in_processes[Item, Outcome](
+        self, work: Callable[[Item], Outcome], items: Sequence[Item]
+    ) -> Iterator[tuple[int, Outcome]]:
+        """The workers end as soon as our end of the pipe closes, which it also does when this process is killed."""
+        context = multiprocessing.get_context("spawn")
+        theirs, ours = context.Pipe(duplex=False)
+        with theirs, ProcessPoolExecutor(self.jobs, context, _start_worker, (theirs, self.threads)) as pool, ours:
+            with interrupts_deferred():
+                numbers = {pool.submit(work, item): number for number, item in enumerate(items)}
+            for future in as_completed(numbers):
+                yield numbers[future], future.result()
+
 
 @dataclass(frozen=True)
 class Cluster:
@@ -58,19 +76,22 @@ class Cluster:
     scheduler: str
     threads: int
 
-    def finished(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> Finished[Item, Outcome]:
+    def finished[Item, Outcome](
+        self, work: Callable[[Item], Outcome], items: Sequence[Item]
+    ) -> Finished[Item, Outcome]:
         try:
-            from distributed import Client, KilledWorker, as_completed
+            import distributed
         except ImportError:
             raise InputError('Dask is not installed; run pip install ".[dask]" in this project\'s folder.') from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for every retry
         try:
-            with Client(self.scheduler, timeout=CONNECT_SECONDS) as client:
+            with distributed.Client(self.scheduler, timeout=CONNECT_SECONDS) as client:
                 if not client.nthreads():
                     print("Waiting for a worker to join the cluster", file=sys.stderr)
                 waiting = dict(zip(client.map(work, items, pure=False), items, strict=True))
-                for future in as_completed(list(waiting)):
-                    yield waiting.pop(future), None if isinstance(future.exception(), KilledWorker) else future.result()
+                for future in distributed.as_completed(list(waiting)):
+                    killed = isinstance(future.exception(), distributed.KilledWorker)
+                    yield waiting.pop(future), None if killed else future.result()
         except Exception as error:
             cause = str(error).partition("\n")[0] or type(error).__name__
             raise InputError(
@@ -79,5 +100,14 @@ class Cluster:
             ) from error
 
 
-def _numbered[Item, Outcome](work: Callable[[Item], Outcome], number: int, item: Item) -> tuple[int, Outcome]:
-    return number, work(item)
+def _start_worker(parent: Connection, threads: int) -> None:
+    """It runs before NumPy is imported, which is when the limits on threads are read."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))
+    Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: Connection) -> None:
+    with suppress(EOFError, OSError):
+        parent.recv_bytes()
+    os._exit(1)

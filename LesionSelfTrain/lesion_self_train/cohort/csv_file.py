@@ -1,6 +1,7 @@
 """Write a CSV file that a spreadsheet opens safely."""
 
 import csv
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,14 +11,18 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\N{FULLWIDTH EQUALS SIGN}")
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, object]], first: Sequence[str] = ()) -> None:
+    with replacing(path) as partial:  # the byte-order mark tells Excel that this is UTF-8
+        partial.write_text(table_text(rows, first), "utf-8-sig", "replace", newline="")
+
+
+def table_text(rows: Sequence[Mapping[str, object]], first: Sequence[str] = ()) -> str:
     """The columns are `first`, then the rows' keys. A missing value or None is an empty cell."""
-    columns = _columns([first, *rows])
-    # The byte-order mark tells Excel that this is UTF-8.
-    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8-sig", errors="replace") as file:
-        # Quoted, text stays in its cell even where the spreadsheet splits at semicolons.
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(map(_as_text, columns))
-        writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
+    columns, text = _columns([first, *rows]), io.StringIO()
+    # Quoted, text stays in its cell even where the spreadsheet splits at semicolons.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(_as_text, columns))
+    writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
+    return text.getvalue()
 
 
 def _columns(rows: Sequence[Iterable[str]]) -> list[str]:

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from ..errors import InputError
@@ -19,6 +20,7 @@ MOST_BYTES = 2**25
 
 _LATEST_HEADER = 100  # rows
 _NAME_COLUMN = re.compile(r"(case|patient|subject)([ _-]?(id|name))?|id|name")
+_TIMES_COLUMN = re.compile(r"phase times( s| \(s\))?")
 _ROLES = ("seeds", "roi", "truth", "mask")
 # A plain "lesion" column is more often a count or a diagnosis than the name of a segment.
 _CHOICES = ("series", "lesion segment", "background segment")
@@ -63,6 +65,8 @@ def _field(title: str) -> str | None:
     if _NAME_COLUMN.fullmatch(folded(title)):
         return "name"
     words = re.sub("[_-]", " ", folded(title))
+    if _TIMES_COLUMN.fullmatch(words):
+        return "times"
     return words if words in _CHOICES else role_of(title)
 
 
@@ -120,9 +124,9 @@ def _case(row: Row, header: list[str], fields: list[str | None], path: Path, wit
         return CasePaths(name, (), problem=str(error))
     series, lesion, background = (tuple(values[choice]) for choice in _CHOICES)
     named = tuple(titles["main image"] + titles["images"])
-    return CasePaths(
-        name, images, seeds, roi, truth, mask, series=series, lesion=lesion, background=background, titles=named
-    )
+    times = tuple(map(float, re.findall(r"-?\d+(?:\.\d+)?", " ".join(values["times"]))))
+    case = CasePaths(name, images, seeds, roi, truth, mask, series=series, times=times, titles=named)
+    return replace(case, lesion=lesion, background=background)
 
 
 def _name_after(image: list[str]) -> str:

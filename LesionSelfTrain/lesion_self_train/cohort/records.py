@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,7 @@ class Record:
     identity: str
     status: Status
     rows: Sequence[Row] = ()
+    notes: Mapping[str, Any] = field(default_factory=dict)  # `batch`'s, on how the result was made
 
     @classmethod
     def read(cls, path: Path) -> Record:
@@ -53,7 +54,7 @@ class Record:
             case |= {name: tuple(value) for name, value in case.items() if isinstance(value, list)}
             case["images"] = tuple(_absolute(image, path.parent) for image in case["images"])
             case |= {name: _absolute(case[name], path.parent) for name in _PATHS if case[name]}
-            return cls(CasePaths(**case), stored["identity"], Status(stored["status"]), stored["rows"])
+            return cls(CasePaths(**case), stored["identity"], Status(stored["status"]), stored["rows"], stored["notes"])
         except InputError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -63,7 +64,7 @@ class Record:
         case: dict[str, Any] = asdict(self.case)
         case["images"] = [_relative(image, path.parent) for image in self.case.images]
         case |= {name: _relative(case[name], path.parent) for name in _PATHS if case[name]}
-        stored = {"format": FORMAT, "status": self.status, "identity": self.identity, "case": case, "rows": self.rows}
+        stored = {"format": FORMAT, **vars(self), "case": case}
         with replacing(path) as partial:
             partial.write_text(json.dumps(stored, indent=1), "utf-8")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -64,43 +64,58 @@ class Results:
 
     def mask_of(self, case: CasePaths) -> Path | None:
         """The mask that was saved last, or else any that is named after the case."""
-        record = self._record_of(case)
+        record = self.record_of(case)
         stems = dict.fromkeys([file_stem(case.name), Path(case.name).name])
         named = (self.folder / (stem + suffix) for stem in stems for suffix in READABLE if not suffix.endswith(MARKUPS))
         return next((path for path in (record and record.case.mask, *named) if path and _is_file(path)), None)
 
+    def record_of(self, case: CasePaths) -> Record | None:
+        path = self._record_path(case)
+        return Record.read(path) if path.is_file() else None
+
+    def records(self) -> list[Record]:
+        paths = [path for path in (self.folder / RECORDS).glob("*.json") if not path.name.startswith(".")]
+        return sorted(map(Record.read, paths), key=lambda record: natural_order(record.case.name))
+
     def status_of(self, case: CasePaths) -> Status:
-        record = self._record_of(case)
+        record = self.record_of(case)
         return record.status if record else Status.PENDING
 
-    def record(self, case: CasePaths, status: Status, mask: Path | None = None, rows: Sequence[Row] = ()) -> None:
+    def record(
+        self,
+        case: CasePaths,
+        status: Status,
+        mask: Path | None = None,
+        rows: Sequence[Row] = (),
+        notes: Mapping[str, object] | None = None,
+    ) -> None:
         """Note what has become of a case, with its rows of the table."""
         identity = ""
         with suppress(OSError, IndexError, ValueError):  # a case whose images are missing can still be skipped
             identity = identity_of(case)
-        Record(replace(case, mask=mask), identity, status, rows).write(self._record_path(case))
+        Record(replace(case, mask=mask), identity, status, rows, notes or {}).write(self._record_path(case))
 
-    def write_table(self) -> None:
-        """Every recorded row, in the cohort's order."""
-        records = {record.case.name: record for record in self._records()}
+    def write_table(self, without: Collection[str] = ()) -> None:
+        """The recorded rows in the cohort's order, `without` those of the named cases."""
+        records = {record.case.name: record for record in self.records() if record.case.name not in without}
         rows = [row for name in self._order if name in records for row in records[name].rows]
         write_table(self.folder / MEASUREMENTS, rows, ("case", "lesion"))
 
     def cases(self) -> list[CasePaths]:
         """The recorded cases that have lesions, `with_results`."""
-        return self.with_results([record.case for record in self._records()])
+        return self.with_results([record.case for record in self.records()])
 
     def with_results(self, cases: Sequence[CasePaths]) -> list[CasePaths]:
         """The cases with the strokes and masks saved here, without those that a reader has not finished.
 
         A mask is also the case's truth, unless it is `batch`'s and nobody has reviewed it.
         """
-        found = []
+        found, ours = [], holds_results(self.folder)
         for case in cases:
-            record, mask, seeds = self._record_of(case), self.mask_of(case), self.seeds_path(case)
+            record, mask, seeds = self.record_of(case), self.mask_of(case), self.seeds_path(case)
             if record and not case.problem and not _is_same(record, case):
                 case = replace(case, problem=f"{mask} belongs to other images of that name; give this cohort's masks.")
-            status = record.status if record else Status.DONE
+            status = record.status if record else Status.DONE if mask or not ours else Status.PENDING
             if status in (Status.DONE, Status.SEGMENTED):
                 truth = mask if status is Status.DONE else case.truth
                 split = False if record and status is Status.DONE else None  # a reader has split and merged them
@@ -111,7 +126,7 @@ class Results:
     def _claim(self, cases: Sequence[CasePaths]) -> None:
         by_stem = {file_stem(case.name).casefold(): case for case in cases}
         moved = []
-        for record in self._records():
+        for record in self.records():
             case = by_stem.get(file_stem(record.case.name).casefold())
             if record.status in (Status.SEGMENTED, Status.SKIPPED) and not self.mask_of(record.case):
                 continue  # nothing of it could be lost
@@ -119,21 +134,13 @@ class Results:
                 raise InputError(
                     f"{self.folder} holds a result of {record.case.name!r} from another cohort; choose another folder."
                 )
-            if not case.problem and not _is_in_place(record, case):
+            if not case.problem and not all(image.exists() for image in record.case.images):
                 moved.append(record.moved_to(case))
         for record in moved:
             record.write(self._record_path(record.case))
 
     def _record_path(self, case: CasePaths) -> Path:
         return self.folder / RECORDS / f"{file_stem(case.name)}.json"
-
-    def _record_of(self, case: CasePaths) -> Record | None:
-        path = self._record_path(case)
-        return Record.read(path) if path.is_file() else None
-
-    def _records(self) -> list[Record]:
-        paths = [path for path in (self.folder / RECORDS).glob("*.json") if not path.name.startswith(".")]
-        return sorted(map(Record.read, paths), key=lambda record: natural_order(record.case.name))
 
 
 def _is_in_place(record: Record, case: CasePaths) -> bool:

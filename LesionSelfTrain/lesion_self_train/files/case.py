@@ -1,57 +1,110 @@
-"""The files of one patient."""
+"""Read the files of one case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import SimpleITK as sitk
 
 from ..cohort.paths import CasePaths
 from ..errors import InputError
+from ..image.phases import Phases, channel_order, find_phases
+from ..image.units import Units
+from ..image.volume import Volume
+from ..measure.lesions import NamedMask, lesions_of
 from ..models.case import Case
-from ..paths.formats import is_picture
-from .images import read_images
-from .masks import read_mask
+from .images import read_scan
+from .masks import read_lesions, read_mask
+from .scan import Scan
 from .strokes import read_strokes
+
+
+@dataclass(frozen=True, eq=False)
+class CaseImages:
+    """A case's images in the files' order, and the indices of the DCE phases and of the channels among them."""
+
+    scan: Scan
+    phase_indices: list[int]
+    channel_indices: list[int]
+
+    @property
+    def channels(self) -> Scan:
+        """What the engine works on. The result lies on the first one's grid."""
+        scan, order = self.scan, self.channel_indices
+        return Scan(
+            [scan.images[index] for index in order],
+            [scan.acquisitions[index] for index in order],
+            [scan.frames[index] for index in order],
+        )
+
+    @property
+    def leading(self) -> sitk.Image:
+        return self.scan.images[self.channel_indices[0]]
+
+    @property
+    def phases(self) -> Phases | None:
+        return Phases.of(self.scan.images, self.scan.acquisitions, self.phase_indices) if self.phase_indices else None
+
+    @property
+    def units(self) -> Units:
+        """A NRRD file cannot say that it is uncalibrated, so there the spacing decides, as in the panel."""
+        index = self.channel_indices[0]
+        calibrated = self.scan.acquisitions[index].calibrated
+        return Units.of(self.leading, calibrated if self.scan.frames[index] or not calibrated else None)
 
 
 @dataclass(frozen=True)
 class CaseFiles(CasePaths):
-    """Reads them: see `read_images` and `read_strokes`."""
+    """The paths, with the means to read them. Each method raises the case's `problem`, if it has one."""
 
     @classmethod
     def of(cls, paths: CasePaths) -> Self:
         return cls(**vars(paths))
 
-    @property
-    def calibrated(self) -> bool:
-        """Whether sizes are in millimetres rather than pixels."""
-        return not is_picture(self.images[0])
-
     def read(self) -> Case:
-        return self.read_with_tissues()[0]
+        return self.read_case(self.read_images())[0]
 
-    def read_with_tissues(self) -> tuple[Case, dict[int, str]]:
-        """The case, and the names of the further tissue classes in its strokes."""
+    def read_images(self) -> CaseImages:
+        """Chosen `channels` stay as they are, and count as phases only if `phases` says so."""
         if self.problem:
             raise InputError(self.problem)
-        images = read_images(self.images, self.series, self.channels)
-        if len(self.images) == 1 and len(self.series) <= 1 and not self.channels:
-            images = _enhanced_first(images)
-        strokes = self.seeds and read_strokes(self.seeds, images[0], self.lesion, self.background)
-        roi, truth = (path and read_mask(path, images[0]) for path in (self.roi, self.truth))
-        case = Case(images, strokes and strokes.labels, roi, truth, self.name)
+        scan = read_scan(self.images, self.series, self.channels)
+        everything, acquisitions = list(range(len(scan.images))), scan.acquisitions
+        if acquisitions[-1].source + 1 == len(self.images):
+            acquisitions[:] = [replace(each, name=self.image_names[each.source]) for each in acquisitions]
+        phases = everything if self.phases else [] if self.channels else find_phases(scan.images, acquisitions)
+        if self.phases or (self.times and not self.channels):
+            self._check_phases(scan, phases)
+            for index, time in zip(phases, self.times, strict=False):
+                acquisitions[index] = replace(acquisitions[index], time=time)
+        return CaseImages(scan, phases, everything if self.channels else channel_order(acquisitions, phases))
+
+    def read_phases(self, images: CaseImages) -> Phases | None:
+        """All the phases, also if `channels` has left some out of `images`."""
+        if self.channels and not self.phases and images.scan.acquisitions[0].repeat != "cine":
+            images = replace(self, channels=()).read_images()
+        return images.phases
+
+    def read_case(self, images: CaseImages) -> tuple[Case, dict[int, str]]:
+        """The case, and the names of the further tissue classes in its strokes."""
+        strokes = self.seeds and read_strokes(self.seeds, images.leading, self.lesion, self.background)
+        roi, truth = (path and read_mask(path, images.leading) for path in (self.roi, self.truth))
+        case = Case(images.channels.images, strokes and strokes.labels, roi, truth, self.name)
         return case, strokes.tissues if strokes else {}
 
+    def read_lesions(self, images: CaseImages, path: Path | None = None) -> list[NamedMask]:
+        """The lesions in `path`, or else in the case's mask or its truth."""
+        path = path or self.mask or self.truth
+        if path is None:
+            raise InputError("The case has no mask; give it a file called mask, or say where the masks are.")
+        lesions = lesions_of(read_lesions(path, images.leading), self.split)
+        grid = images.units.grid
+        for name, mask in lesions:
+            if any(span.start == span.stop for span in grid.box_around(mask.grid)):
+                raise InputError(f"{name!r} in {path} lies outside the image; give the mask that belongs to it.")
+        return lesions
 
-def _enhanced_first(images: list[sitk.Image]) -> list[sitk.Image]:
-    """The second phase of a dynamic scan leads, as in the panel, so that a model sees the same channels in both."""
-    phases = images if len(images) > 1 else _component_phases(images[0])
-    return [*phases[1:2], phases[0], *phases[2:]]
-
-
-def _component_phases(image: sitk.Image) -> list[sitk.Image]:
-    """A stack's components are phases, unless they are the three bytes of a colour."""
-    count = image.GetNumberOfComponentsPerPixel()
-    if count == 1 or image.GetDepth() <= 1 or (count == 3 and image.GetPixelID() == sitk.sitkVectorUInt8):
-        return [image]
-    return [sitk.VectorIndexSelectionCast(image, index) for index in range(count)]
+    def _check_phases(self, scan: Scan, phases: list[int]) -> None:
+        if self.times and not phases:
+            raise InputError("There are times but no DCE phases; add --phases if the images are those, in time order.")
+        Phases([Volume.of(scan.images[index]) for index in phases], self.times or None)
