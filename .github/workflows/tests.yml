@@ -92,4 +92,4 @@ jobs:
       - name: Run the application tests
         run: |
           test -f "$SLICER_EXECUTABLE"  # without it the tests would be skipped
-          python -m pytest Testing/application Testing/shipping/test_packages.py
+          python -m pytest Testing/application Testing/shipping/test_packages.py Testing/cli/test_writing.py

@@ -9,12 +9,13 @@ import PIL.Image
 import PIL.ImageOps
 import pytest
 import SimpleITK as sitk
+import tifffile
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lesion_self_train.errors import InputError
 from lesion_self_train.files.case import CaseFiles
-from lesion_self_train.files.images import read_images
+from lesion_self_train.files.images import read_images, read_scan
 from lesion_self_train.files.masks import read_mask
 
 voxels = sitk.GetArrayFromImage
@@ -146,3 +147,41 @@ def test_a_damaged_header_gives_a_result_or_a_message(cli, case, name, damage):
     assert done.err.count("\n") == done.code
     assert done.code or np.isfinite(voxels(sitk.ReadImage("p.nrrd"))).all()
     assert "nan" not in done.out
+
+
+@pytest.mark.parametrize("pixel_type", ["u4", "i4", "i2", "f2", "f8"])
+@pytest.mark.parametrize("compression", [None, "zlib", "lzw"])
+def test_a_tiff_stack_of_any_pixel_type(case, pixel_type, compression):
+    array = voxels(case.image).astype(pixel_type) * (70_000 if pixel_type[1] == "4" else 1)
+    tifffile.imwrite("a.tif", array, compression=compression)
+    np.testing.assert_array_equal(voxels(*read_images(["a.tif"])), array)
+
+
+def test_tiff_pages_that_were_appended_are_slices_and_channels_are_not(case):
+    array = voxels(case.image)
+    for page in array:
+        tifffile.imwrite("a.tif", page, append=True)
+    np.testing.assert_array_equal(voxels(*read_images(["a.tif"])), array)
+    tifffile.imwrite("b.tif", np.stack([array, array // 2], axis=1), imagej=True, metadata={"axes": "ZCYX"})
+    np.testing.assert_array_equal([*map(voxels, read_images(["b.tif"]))], [array, array // 2])
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.png", "a.bmp"])
+def test_a_picture_lies_where_slicer_puts_it_and_has_no_known_size(case, name):
+    PIL.Image.fromarray(voxels(case.image)[6]).save(name, dpi=(300, 300))
+    scan = read_scan([name])
+    assert scan.images[0].GetSpacing() == pytest.approx(sitk.ReadImage(name).GetSpacing())
+    np.testing.assert_allclose(voxels(scan.images[0]), np.asarray(PIL.Image.open(name)))
+    assert not scan.acquisitions[0].calibrated
+
+
+@pytest.mark.parametrize(
+    ("tag", "expected"), [("TriggerTime", [("time", 0), ("time", 90)]), ("GE.B-value", [("diffusion", None)] * 2)]
+)
+def test_a_multivolume_says_what_its_frames_are(case, tag, expected):
+    image = sitk.Compose(case.image, case.image)
+    for key, text in {"FrameLabels": "0.0,9e+04", "FrameIdentifyingDICOMTagName": tag}.items():
+        image.SetMetaData(f"MultiVolume.{key}", text)
+    image.SetMetaData("MultiVolume.FrameIdentifyingDICOMTagUnits", "ms")
+    sitk.WriteImage(image, "a.nrrd")
+    assert [(each.repeat, each.time) for each in read_scan(["a.nrrd"]).acquisitions] == expected

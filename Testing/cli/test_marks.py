@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lesion_self_train.errors import InputError
-from lesion_self_train.files.masks import read_mask
+from lesion_self_train.files.masks import read_lesions, read_mask
 from lesion_self_train.files.strokes import read_strokes
 
 BOX = {"type": "ROI", "center": [1, 2, 3], "size": [10, 20, 30], "orientation": [1, 0, 0, 0, 1, 0, 0, 0, 1]}
@@ -135,3 +135,46 @@ def test_any_value_in_a_box_gives_a_finite_box_or_a_message(key, value):
     with suppress(InputError):
         box = read_mask("a.mrk.json")
         assert np.isfinite([*box.GetOrigin(), *box.GetSpacing(), *box.GetDirection()]).all()
+
+
+def test_a_box_that_is_inside_out_marks_the_rest_of_the_image(case):
+    box = BOX | {"center": [-23.5, 23.5, 111], "size": [4, 6, 8], "insideOut": True}
+    Path("a.mrk.json").write_text(json.dumps({"markups": [box]}))
+    expected = np.ones_like(voxels(case.image))
+    expected[4:8, 11:17, 15:19] = 0
+    np.testing.assert_array_equal(voxels(read_mask("a.mrk.json", case.image)), expected)
+    with pytest.raises(InputError, match="inside out"):
+        read_mask("a.mrk.json")
+
+
+def soft_dab(row, column):
+    return np.clip((4.5 - np.hypot(*(np.indices((28, 32)) - np.reshape([row, column], (2, 1, 1))))) / 2, 0, 1)
+
+
+def test_strokes_of_a_soft_brush_end_at_half_their_strength():
+    white, grey = soft_dab(8.2, 9.1), soft_dab(20.3, 22.4)
+    PIL.Image.fromarray(np.uint8(255 * white + 128 * grey)).save("a.png")
+    labels = voxels(read_strokes("a.png", background=["128"]).labels)
+    np.testing.assert_array_equal(labels, (white > 0.5) + 2 * (grey > 0.5))
+    PIL.Image.fromarray(np.uint8(np.dstack([np.full_like(white, 255), 255 * white]))).save("layer.png")
+    np.testing.assert_array_equal(voxels(read_mask("layer.png")), white > 0.5)
+
+
+def test_labels_that_touch_are_no_soft_edge():
+    labels = np.uint8([0, 50, 100, 150, 200, 250]).repeat(4)[np.newaxis].repeat(5, axis=0)
+    PIL.Image.fromarray(labels).save("a.png")
+    assert {name: mask.array.sum() for name, mask in read_lesions("a.png").items()} == dict.fromkeys(
+        ["50", "100", "150", "200", "250"], 20
+    )
+
+
+def test_a_renamed_mass_is_a_lesion_and_namesakes_stay_apart():
+    image = sitk.GetImageFromArray(np.uint8([[[1, 2, 2, 3, 3, 3, 4, 5]]]))
+    for number, name in enumerate(["Lesion", "Cyst", "Cyst", "Lesion 7", "Liver"]):
+        tags = "TerminologyEntry:~SCT^4147007^Mass~|" if name == "Cyst" else "|"
+        for key, text in {"Name": name, "Layer": "0", "LabelValue": str(number + 1), "Tags": tags}.items():
+            image.SetMetaData(f"Segment{number}_{key}", text)
+    sitk.WriteImage(image, "a.seg.nrrd")
+    sizes = {name: mask.array.sum() for name, mask in read_lesions("a.seg.nrrd").items()}
+    assert sizes == {"Cyst": 2, "Cyst (2)": 3, "Lesion 7": 1}
+    assert voxels(read_mask("a.seg.nrrd")).ravel().tolist() == [0, 1, 1, 1, 1, 1, 1, 0]

@@ -7,7 +7,7 @@ import pytest
 import SimpleITK as sitk
 
 from lesion_self_train.errors import InputError
-from lesion_self_train.files.images import read_images
+from lesion_self_train.files.images import read_images, read_scan
 from lesion_self_train.files.masks import read_mask
 from lesion_self_train.files.strokes import read_strokes
 from lesion_self_train.image.resample import labels_on
@@ -177,14 +177,16 @@ def test_a_batch_never_overwrites_a_result_that_slicer_saved_again(scene, cli, w
 
 def test_a_sequence_gives_its_phases(scene, case):
     sequence = scene.AddNode(slicer.vtkMRMLSequenceNode())
+    sequence.SetIndexUnit("min")
     for time in range(3):
         volume, image = slicer.vtkMRMLScalarVolumeNode(), vtk.vtkImageData()
         image.SetDimensions(case.image.GetSize())
         image.GetPointData().SetScalars(numpy_support.numpy_to_vtk(voxels(case.image).ravel() >> time, deep=True))
         volume.SetAndObserveImageData(image)
         volume.SetOrigin(4, 5, 6)
-        sequence.SetDataNodeAtValue(volume, str(time))
+        sequence.SetDataNodeAtValue(volume, str(1.5 * time))
     assert storage_for(scene, slicer.vtkMRMLVolumeSequenceStorageNode, "a.seq.nrrd").WriteData(sequence)
     (last,) = read_images(["a.seq.nrrd"], channels=[3])
     np.testing.assert_array_equal(voxels(last), voxels(case.image) >> 2)
     assert last.GetOrigin() == (-4, -5, 6)
+    assert [each.time for each in read_scan(["a.seq.nrrd"]).acquisitions] == [0, 90, 180]

@@ -43,7 +43,14 @@ def read_scan(paths: Sequence[Path | str], series: Sequence[str] = (), channels:
             raise InputError(f"{path} is a cine loop of {count} frames, not a volume; choose a frame with --channels.")
         images = [_beside(image, scans[0].images[0], path) for image in scan.images] if scans else scan.images
         scans.append(Scan(images, [replace(each, name=bare_name(path)) for each in scan.acquisitions], scan.frames))
-    return _selected(Scan.joined(scans), channels) if channels else Scan.joined(scans)
+    scan = Scan.joined(scans)
+    if channels:
+        return _selected(scan, channels)
+    if any(scan.frames) and len(paths) + len(series) > 1:
+        from .dicom.runs import with_runs_joined
+
+        return with_runs_joined(scan)
+    return scan
 
 
 def check_format(path: Path) -> None:

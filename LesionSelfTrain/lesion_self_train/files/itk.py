@@ -31,15 +31,15 @@ _process_state = RLock()
 def read_itk(path: Path) -> Scan:
     """The phases of a Slicer Sequence or MultiVolume come with their times."""
     image = read_file(path)
-    labels = header_text(image, "MultiVolume.FrameLabels").replace(",", " ") or " ".join(
-        header_text(image, f"axis {axis} index values") for axis in (0, 3)
-    )
-    scan = Scan.of(phases_of(image), "diffusion" if header_text(image, "modality") == "DWMRI" else "unknown")
-    if len(labels.split()) != len(scan.images) or len(scan.images) == 1:
+    keys = ("MultiVolume.FrameLabels", "axis 0 index values", "axis 3 index values")
+    labels = " ".join(header_text(image, key) for key in keys).replace(",", " ").split()
+    images = phases_of(image, may_be_colour=len(labels) != image.GetNumberOfComponentsPerPixel())
+    scan = Scan.of(images, "diffusion" if header_text(image, "modality") == "DWMRI" else "unknown")
+    if len(labels) != len(images) or len(images) == 1:
         return scan
     unit = header_text(image, "MultiVolume.FrameIdentifyingDICOMTagUnits") or _sequence_unit(path)
     tag = header_text(image, "MultiVolume.FrameIdentifyingDICOMTagName")
-    return Scan(scan.images, frame_acquisitions([*map(unquote, labels.split())], unit, tag), scan.frames)
+    return Scan(images, frame_acquisitions([*map(unquote, labels)], unit, tag), scan.frames)
 
 
 def _sequence_unit(path: Path) -> str:
@@ -49,12 +49,13 @@ def _sequence_unit(path: Path) -> str:
     return "".join(re.findall(r'(?m)^units:.*?"(\w+)"', header))
 
 
-def phases_of(image: sitk.Image) -> list[sitk.Image]:
+def phases_of(image: sitk.Image, may_be_colour: bool = True) -> list[sitk.Image]:
     """Along further axes, and along the components unless they are a colour."""
     if image.GetDimension() > 3:
         return [phase for index in range(image.GetSize()[-1]) for phase in phases_of(image[..., index])]
     count = image.GetNumberOfComponentsPerPixel()
-    if count == 1 or (count == 3 and (image.GetDepth() <= 1 or image.GetPixelID() == sitk.sitkVectorUInt8)):
+    is_colour = count == 3 and (image.GetDepth() <= 1 or image.GetPixelID() == sitk.sitkVectorUInt8)
+    if count == 1 or (may_be_colour and is_colour):
         return [image]
     return [sitk.VectorIndexSelectionCast(image, index) for index in range(count)]
 

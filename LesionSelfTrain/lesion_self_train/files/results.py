@@ -28,15 +28,11 @@ def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
 
 
 def write_result(
-    path: Path | str,
-    result: Result,
-    tissues: Mapping[int, str] | None = None,
-    notes: Mapping[str, str] | None = None,
-    scan: Scan | None = None,
+    path: Path | str, result: Result, tissues: Mapping[int, str] | None = None, scan: Scan | None = None
 ) -> None:
     """A .seg.nrrd or a DICOM SEG gets the lesion and the named `tissues`; any other file gets the lesion alone.
 
-    `notes` go into the header of a NRRD or MetaImage file. DICOM needs the `scan`, and NIfTI takes its forms from it.
+    DICOM needs the `scan`, and NIfTI takes its forms from it.
     """
     path, names = Path(path), {LESION: LESION_NAME, **(tissues or {})}
     check_suffix(path, MASKS)
@@ -44,12 +40,10 @@ def write_result(
         _write_seg(path, Volume.of(result.labels), names, scan)
     elif is_picture(path):
         _write_slice(path, result.mask)
+    elif has_suffix(path, SEGMENTATION):
+        write_image(path, as_segmentation(Volume.of(result.labels), names))
     else:
-        segments = has_suffix(path, SEGMENTATION)
-        image = as_segmentation(Volume.of(result.labels), names) if segments else sitk.Image(result.mask)
-        for key, text in (notes or {}).items():
-            image.SetMetaData(key, text)
-        write_image(path, image, scan)
+        write_image(path, result.mask, scan)
 
 
 def write_image(path: Path, image: sitk.Image, scan: Scan | None = None) -> None:

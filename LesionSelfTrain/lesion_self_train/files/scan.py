@@ -32,7 +32,7 @@ class Scan:
     def joined(cls, scans: Iterable[Scan]) -> Scan:
         whole = cls([], [], [])
         for scan in scans:
-            sources = whole.acquisitions[-1].source + 1 if whole.acquisitions else 0
+            sources = max((each.source + 1 for each in whole.acquisitions), default=0)
             whole.images.extend(scan.images)
             whole.acquisitions.extend([replace(each, source=sources + each.source) for each in scan.acquisitions])
             whole.frames.extend(scan.frames)

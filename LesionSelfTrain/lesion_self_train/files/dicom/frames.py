@@ -81,8 +81,9 @@ class Frame:
         return "SegmentSequence" in self.tags[-1]
 
 
-def read_dataset(path: Path, pixels: bool = False) -> pydicom.FileDataset:
-    dataset = pydicom.dcmread(path, None if pixels else "2 KB", stop_before_pixels=not pixels, force=True)
+def read_dataset(path: Path) -> pydicom.FileDataset:
+    """Long values, such as the pixels, stay on disk until they are used."""
+    dataset = pydicom.dcmread(path, defer_size="2 KB", force=True)
     if not dataset.file_meta.get("TransferSyntaxUID"):
         implicit, little = dataset.original_encoding
         explicit = uid.ExplicitVRLittleEndian if little else uid.ExplicitVRBigEndian

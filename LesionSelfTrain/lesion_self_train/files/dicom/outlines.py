@@ -39,7 +39,7 @@ def _segments(frames: list[Frame], path: Path, like: sitk.Image | None) -> Segme
     if first.origin is None and len({frame.get("ReferencedSegmentNumber") for frame in frames}) < len(frames):
         raise InputError(f"{path} marks several images that have no position; save a segmentation of one of them.")
     grid, planes = _planes([place[0] for place in places], path, like)
-    stored = stored_values(path, first.shape)[..., 0]
+    stored = stored_values(first)[..., 0]
     least = first.number("MaximumFractionalValue") / 2 if kind == "FRACTIONAL" else 0
     background = first.number("PixelPaddingValue") if kind == "LABELMAP" else None
     segmentation = Segmentation(grid)

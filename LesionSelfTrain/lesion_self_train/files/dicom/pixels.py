@@ -1,7 +1,6 @@
 """Decode a DICOM file's pixels. pydicom does that, with this module as its plug-in for imagecodecs' decoders."""
 
 import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from pydicom.pixels.utils import pixel_array
 
 from ...errors import InputError
-from .frames import Frame, no_pixels, read_dataset
+from .frames import Frame, no_pixels
 
 _DEFLATED_FRAMES = "1.2.840.10008.1.2.8.1"
 _CODECS = {
@@ -25,20 +24,23 @@ _CODECS = {
 }
 
 
-def stored_values(path: Path, shape: tuple[int, ...]) -> np.ndarray:
-    """Indexed (frame, row, column, sample). `shape` is a frame's, so a mosaic is cut into its tiles."""
-    dataset = read_dataset(path, pixels=True)
+def stored_values(frame: Frame) -> np.ndarray:
+    """Of every frame in this one's file, indexed (frame, row, column, sample). A mosaic is cut into its tiles."""
+    dataset, (rows, columns, samples) = frame.tags[-1], frame.shape
     syntax = dataset.file_meta.TransferSyntaxUID
-    if not any(f"{kind}PixelData" in dataset for kind in ("", "Float", "DoubleFloat")):
-        raise no_pixels(path)
+    name = next((name for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData") if name in dataset), None)
+    if name is None:
+        raise no_pixels(frame.path)
+    on_disk = dataset.get_item(name, keep_deferred=True)
     if dataset.BitsAllocated == 1 and syntax in (uid.RLELossless, _DEFLATED_FRAMES):
-        return _compressed_bits(dataset).reshape(-1, *shape)
-    if syntax not in (*_CODECS, uid.JPEGBaseline8Bit, *uid.UncompressedTransferSyntaxes):
-        raise InputError(f"{path} is compressed as {syntax.name}, which is not read; export it uncompressed.")
-    array = pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in _CODECS else "")
-    rows, columns, samples = shape
+        array = _compressed_bits(dataset)
+    elif syntax in (*_CODECS, uid.JPEGBaseline8Bit, *uid.UncompressedTransferSyntaxes):
+        array = pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in _CODECS else "")
+    else:
+        raise InputError(f"{frame.path} is compressed as {syntax.name}, which is not read; export it uncompressed.")
+    dataset[name] = on_disk  # or every file's bytes would stay in memory
     tiles = array.reshape(-1, rows, dataset.Columns // columns, columns, samples).swapaxes(1, 2)
-    return tiles.reshape(-1, *shape)
+    return tiles.reshape(-1, *frame.shape)
 
 
 def real_values(stored: np.ndarray, frame: Frame) -> np.ndarray:

@@ -20,23 +20,26 @@ _SECONDARY = {"F", "FAT", "IP", "IN_PHASE", "OP", "OUT_PHASE", "OPP_PHASE", "P",
 _STEADY = 0.05  # a setting may wander by this share within one contrast
 
 
-def volumes_of(places: list[list[Frame]], source: Path) -> tuple[list[Sequence[Frame]], list[Acquisition]]:
+def volumes_of(places: list[list[Frame]], source: Path) -> list[Sequence[Frame]]:
     """Each volume's slices. They are sorted by contrast, with water and magnitude first, and then by time."""
     places = [_without_copies(place) for place in places]
     if len({len(place) for place in places}) > 1:
         raise InputError(f"The series in {source} has missing or doubled slices; export or copy it again.")
-    volumes: list[Sequence[Frame]] = list(zip(*map(_in_order, places), strict=True))
-    firsts, calibrated = [volume[0] for volume in volumes], bool(places[0][0].pixel)
+    return list(zip(*map(_in_order, places), strict=True))
+
+
+def acquisitions_of(volumes: list[Sequence[Frame]]) -> list[Acquisition]:
+    firsts, calibrated = [volume[0] for volume in volumes], bool(volumes[0][0].pixel)
     contrasts = _contrasts(firsts)
     groups = [len(list(group)) for _, group in groupby(contrasts)]
-    if (repeat := _repeat(firsts, contrasts)) != "time" or len(groups) == 1:
+    if (repeat := _repeat(firsts, contrasts)) != "time":
         groups = [len(volumes)]
     acquisitions = []
     for number, (start, stop) in enumerate(pairwise(np.cumsum([0, *groups]))):  # a dynamic Dixon scan has several
         times = _times(volumes[start:stop])
         kind = repeat if stop - start > 1 else ""
         acquisitions += [Acquisition(number, kind, time, calibrated) for time in times]
-    return volumes, acquisitions
+    return acquisitions
 
 
 def moment(frame: Frame) -> tuple[float, ...]:

@@ -122,13 +122,11 @@ def _segment(number: int, label: int, name: str) -> Dataset:
 def _shared_groups(labels: Volume, first: Frame) -> Dataset:
     across, down, along = labels.grid.to_world[:3, :3].T
     height, width = labels.grid.spacing[1:]
-    groups = _item()
-    if first.origin is not None or first.pixel:
-        measures = _item(PixelSpacing=_decimals(height, width))
-        groups.PixelMeasuresSequence = [measures]
+    (step,) = _decimals(abs(across @ np.cross(along / width, down / height)))
+    measures = _item(PixelSpacing=_decimals(height, width), SliceThickness=step)
+    groups = _item(PixelMeasuresSequence=[measures]) if first.origin is not None or first.pixel else _item()
     if first.origin is not None:
-        (step,) = _decimals(abs(across @ np.cross(along / width, down / height)))
-        measures.SliceThickness = measures.SpacingBetweenSlices = step
+        measures.SpacingBetweenSlices = step
         groups.PlaneOrientationSequence = [_item(ImageOrientationPatient=_decimals(*along / width, *down / height))]
     return groups
 

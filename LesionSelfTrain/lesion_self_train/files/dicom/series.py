@@ -1,9 +1,8 @@
 """Find the series in a DICOM folder, and read the chosen ones."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 
@@ -17,11 +16,9 @@ from ..scan import Scan
 from . import UNPLACED, is_dicom
 from .frames import Frame, frames_of, kind_of, read_dataset
 from .pixels import real_values, stored_values
-from .repeats import clock, moment, volumes_of
+from .repeats import acquisitions_of, clock, moment, volumes_of
+from .runs import protocol
 from .stack import by_position, image_grid, main_stack, resliced
-
-_SAME_SCAN = ("PatientID", "StudyInstanceUID", "FrameOfReferenceUID", "ImageType", "SequenceName", "ScanningSequence")
-_SLOWEST_T1 = 1000  # ms of repetition time. A slower scan that is taken again is a retake, not a phase.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +77,10 @@ def _series_in(source: Path) -> list[Series]:
 
 
 def _runs(series: list[Series]) -> list[Series]:
-    """Siemens stores each phase as a series. They share their slices and sequence, and start at different times."""
+    """The series of a run share a protocol, and start at different times."""
     alike: dict[Hashable, list[Series]] = defaultdict(list)
     for each in series:
-        alike[_protocol(each) if len(series) > 1 else each].append(each)
+        alike[protocol(each.frames) if len(series) > 1 else None].append(each)
     found = []
     for run in alike.values():
         if len(run) > 1 and len({min(map(clock, each.frames)) for each in run} - {0}) == len(run):
@@ -92,16 +89,6 @@ def _runs(series: list[Series]) -> list[Series]:
         else:
             found += run
     return sorted(found, key=lambda each: natural_order(each.number))
-
-
-def _protocol(series: Series) -> Hashable:
-    first = series.frames[0]
-    if first.text("Modality") != "MR" or first.number("RepetitionTime") > _SLOWEST_T1 or first.origin is None:
-        return series
-    settings = [round(first.number(name), 1) for name in ("RepetitionTime", "EchoTime", "FlipAngle")]
-    name = "" if any(settings) else re.sub(r"\d", "", series.description)
-    positions = frozenset(tuple(frame.origin.round(1)) for frame in series.frames if frame.origin is not None)
-    return (*map(first.text, _SAME_SCAN), *settings, name, first.shape, *np.round(first.orientation, 3), positions)
 
 
 def _chosen(found: list[Series], name: str, source: Path) -> Series:
@@ -123,31 +110,28 @@ def _listed(series: list[Series]) -> str:
 
 
 def _read(frames: list[Frame], source: Path, as_labels: bool) -> Scan:
-    volumes, acquisitions = volumes_of(by_position(frames, source), source)
+    volumes = volumes_of(by_position(frames, source), source)
     grid, indices = image_grid(volumes[0], source)
     arrays = _decoded(volumes)
-    scan = Scan([], [], [])
-    for slices, acquisition in zip(volumes, acquisitions, strict=True):
-        array = arrays.pop(0)
+    kept = [number for number in range(len(volumes)) if not _is_copy(number, volumes, arrays)]
+    images = []
+    for number in kept:
+        array, arrays[number] = arrays[number], np.zeros(0)  # the image will hold a copy
         if not np.array_equal(indices, range(grid.shape[0])):
             array = resliced(array, indices, grid.shape[0], nearest=as_labels)
-        array = array[..., 0] if array.shape[3] == 1 else array
-        if acquisition.repeat != "cine" and _is_copy(array, slices[0], scan):
-            continue
-        image = Volume(array, grid).to_image()
-        if slices[0].origin is None:
-            image.SetMetaData(UNPLACED, "1")
-        scan.images.append(image)
-        scan.acquisitions.append(acquisition)
-        scan.frames.append(slices)
-    return scan if len(scan.images) > 1 else replace(scan, acquisitions=[replace(acquisitions[0], repeat="")])
+        images.append(Volume(array[..., 0] if array.shape[3] == 1 else array, grid).to_image())
+        if frames[0].origin is None:
+            images[-1].SetMetaData(UNPLACED, "1")
+    volumes = [volumes[number] for number in kept]
+    return Scan(images, acquisitions_of(volumes), volumes)
 
 
-def _is_copy(array: np.ndarray, first: Frame, scan: Scan) -> bool:
-    """One that was saved under new UIDs has the same time and voxels."""
+def _is_copy(number: int, volumes: list[Sequence[Frame]], arrays: list[np.ndarray]) -> bool:
+    """Of an earlier volume, in other files and under new UIDs: it has the same time and voxels."""
+    first = volumes[number][0]
     return any(
-        moment(slices[0]) == moment(first) and np.array_equal(Volume.of(image).array, array)
-        for image, slices in zip(scan.images, scan.frames, strict=True)
+        other[0].path != first.path and moment(other[0]) == moment(first) and np.array_equal(array, arrays[number])
+        for other, array in zip(volumes[:number], arrays, strict=False)
     )
 
 
@@ -160,7 +144,7 @@ def _decoded(volumes: list[Sequence[Frame]]) -> list[np.ndarray]:
     arrays: list[np.ndarray] = []
     for path, uses in files.items():
         with reading(path):
-            stored = stored_values(path, volumes[0][0].shape)
+            stored = stored_values(uses[0][2])
             for number, index, frame in uses:
                 values = real_values(stored[frame.index], frame)
                 arrays = arrays or [np.empty((len(slices), *values.shape), values.dtype) for slices in volumes]
