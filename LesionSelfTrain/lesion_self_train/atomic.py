@@ -18,6 +18,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
     The writer must raise when the disk is full. Python's files do; ITK's writers and some of Pillow's do not.
     """
+    if path.parent.name.startswith(_PARTIAL):  # an outer call does the work, and knows the name to report
+        yield path
+        return
     folder = path.parent / f"{_PARTIAL}{uuid4().hex[:12]}"
     try:
         folder.mkdir(parents=True)  # on Windows, a file from inside `mkdtemp` stays unreadable for everyone else

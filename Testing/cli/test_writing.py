@@ -68,6 +68,8 @@ def test_a_full_disk_is_an_error_and_leaves_the_earlier_file(one_slice, name):
     ("words", "output"),
     [
         ("segment case/image.nrrd --seeds case/strokes.nrrd -o a.seg.nrrd", "a.seg.nrrd"),
+        ("segment case/image.nrrd --seeds case/strokes.nrrd -o a.nrrd --probability p.nrrd", "p.nrrd"),
+        ("segment case/image.nrrd --seeds case/strokes.nrrd -o a.nrrd --labels all.nii", "all.nii"),
         ("evaluate case/truth.nrrd case/roi.nrrd --overlay a.seg.nrrd", "a.seg.nrrd"),
         ("train case -o model.json", "model.json"),
         ("demo -o a.jpg", "a.jpg"),
@@ -81,6 +83,21 @@ def test_a_verb_that_cannot_write_its_last_byte_fails(cli, write_case, words, ou
         done = cli(*words.split())
     assert (done.code, files()) == (1, before)
     assert f"{output} cannot be written" in done.err
+
+
+@posix
+def test_a_batch_on_a_full_disk_fails_and_keeps_the_earlier_result(cli, write_case):
+    write_case(Path("cases/a"))
+    words, mask = ("batch", "cases", "-o", "out", "--jobs", 1), Path("out/a.seg.nrrd")
+    assert cli(*words).code == 0
+    before = mask.read_bytes()
+    write_case(Path("cases/a"), seed=1)
+    with room_for(len(before) - 60):
+        done = cli(*words)
+    assert (done.code, mask.read_bytes()) == (1, before)
+    assert f"{mask} cannot be written" in done.err
+    assert cli(*words).code == 0
+    assert mask.read_bytes() != before
 
 
 @pytest.mark.parametrize("suffix", MASKS)

@@ -1,6 +1,7 @@
 """Segment a synthetic breast MRI from strokes on one slice, compare the result with the truth, and draw it."""
 
 from argparse import ArgumentParser, Namespace
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -46,8 +47,10 @@ def run(arguments: Namespace) -> int:
         _save_case(phantom, arguments.save_case)
     with progress_bar() as progress:
         mask = segment(phantom.images, phantom.strokes, phantom.roi, progress=progress, **settings).mask
+    picture = BytesIO()  # Pillow misses a full disk on its last write
+    _picture(phantom, mask).savefig(picture, format=arguments.output.name.rpartition(".")[2].lower())
     with replacing(arguments.output) as partial:
-        _picture(phantom, mask).savefig(partial)
+        partial.write_bytes(picture.getvalue())
     print(f"Found    {summary(measure_lesions(mask, phantom.images[0]))}")
     print(f"Truth    {summary(measure_lesions(phantom.truth, phantom.images[0]))}")
     print(f"Dice     {score(mask, phantom.truth).dice:.3f}")

@@ -35,7 +35,7 @@ def stored_values(frame: Frame) -> np.ndarray:
     if dataset.BitsAllocated == 1 and syntax in (uid.RLELossless, _DEFLATED_FRAMES):
         array = _compressed_bits(dataset)
     elif syntax in (*_CODECS, uid.JPEGBaseline8Bit, *uid.UncompressedTransferSyntaxes):
-        array = pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in _CODECS else "")
+        array = pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in _CODECS else "pillow")
     else:
         raise InputError(f"{frame.path} is compressed as {syntax.name}, which is not read; export it uncompressed.")
     dataset[name] = on_disk  # or every file's bytes would stay in memory
