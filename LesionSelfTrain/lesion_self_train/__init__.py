@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .evaluate.study import compare as compare
     from .features.lesion import lesion_features as lesion_features
     from .features.texture import texture_features as texture_features
+    from .followup.follow_up import follow_up as follow_up
     from .impst.self_training import ImpstClassifier as ImpstClassifier
     from .models.case import Case as Case
     from .models.model import Model as Model
@@ -35,6 +36,7 @@ _MODULE_OF = {
     "Segmenter": "segmenter",
     "Settings": "settings",
     "compare": "evaluate.study",
+    "follow_up": "followup.follow_up",
     "lesion_features": "features.lesion",
     "load_model": "models.model",
     "score": "evaluate.measures",

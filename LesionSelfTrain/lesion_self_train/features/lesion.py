@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..image.grid import Grid, box_shape, widened
 from ..image.inputs import channels_of, mask_of
-from ..image.resample import in_standard_order, labels_on, values_on
+from ..image.resample import as_shares, in_standard_order, labels_on, values_on
 from ..image.volume import Image, Volume
 from ..limits import check_crop_size
 from .ibsi import FEATURES
@@ -119,10 +119,7 @@ def _on_grid(mask: Volume, grid: Grid, interpolate: bool) -> Volume | None:
     check_crop_size(int(np.prod(grid.shape, dtype=float)), 1)
     if not interpolate:
         return Volume(labels_on(grid, mask), grid).trimmed()
-    to_world = mask.grid.to_world.copy()
-    to_world[:3, 3] = mask.grid.world_points([-1, -1, -1])
-    padded = np.pad(mask.array, 1).astype(np.float32)
-    return Volume(values_on(grid, Volume(padded, Grid(padded.shape, to_world)), 0) >= 0.5, grid).trimmed()
+    return Volume(values_on(grid, as_shares(mask), 0) >= 0.5, grid).trimmed()
 
 
 def _discretised(values: NDArray[np.float64], settings: FeatureSettings) -> tuple[NDArray[np.float64], int]:

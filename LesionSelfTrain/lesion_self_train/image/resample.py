@@ -32,6 +32,12 @@ def labels_on(grid: Grid, volume: Volume, outside: int = 0) -> NDArray[Any]:
     return _resampled(grid, volume, np.full(grid.shape, outside, volume.array.dtype), order=0)
 
 
+def as_shares(mask: Volume) -> Volume:
+    """A mask that `values_on` can interpolate: ones, within a border of zeros."""
+    wider = mask.grid.cropped(tuple(slice(-1, size + 1) for size in mask.grid.shape))
+    return Volume(np.pad(mask.array, 1).astype(np.float32), wider)
+
+
 def seeds_on(grid: Grid, strokes: Volume) -> NDArray[Any]:
     """Like `labels_on`, but a stroke that passes between the grid's voxel centres is kept too."""
     labels = labels_on(grid, strokes)

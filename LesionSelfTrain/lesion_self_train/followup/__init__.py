@@ -1,0 +1,1 @@
+"""Follow lesions from an earlier exam to a later one."""

@@ -1,0 +1,59 @@
+"""Find what looks like the known lesions in the later exam, and was not there before."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import ndimage as ndi
+
+from ..image.grid import Grid, dimensions
+from ..image.resample import labels_on
+from ..image.volume import Volume
+from ..measure.lesions import parts_of
+from .exams import Exam
+from .tracking import Template, best_match
+
+_MOST_VOXELS = 8_000_000
+_MOST_CANDIDATES = 100
+_LEAST_RISE = 0.5  # of the known lesion's contrast
+_LEAST_WIDTH = 3  # voxels
+_MOST_ALIKE = 0.1  # of its margin
+_MOST_EARLIER_CONTRAST = 0.3  # of its own
+
+
+def new_lesions(like: Template, earlier: Exam, later: Exam, known: Sequence[Volume]) -> Iterator[Volume]:
+    """Rough masks. A place counts if it has risen to the known lesion's level, above all that lay near it before.
+
+    It must also stand out from its own margin, and have no likeness in the earlier exam, as a vessel that moved has.
+    """
+    grid = _coarser(later.grid)
+    flat = np.equal(grid.shape, 1)
+    before, after = (exam.weighted_on(grid, like.weights).array for exam in (earlier, later))
+    covered = np.isfinite(before) & np.isfinite(after)
+    before, after = (ndi.uniform_filter(np.where(covered, each, 0), np.where(flat, 1, 2)) for each in (before, after))
+    near = np.where(flat, 1, _LEAST_WIDTH)
+    risen = (after - ndi.maximum_filter(before, near) > _LEAST_RISE) & (after > like.level - _LEAST_RISE)
+    risen &= ndi.minimum_filter(covered, near)
+    taken = np.zeros(grid.shape, bool)
+    for mask in known:
+        box = grid.box_around(mask.grid)
+        taken[box] |= labels_on(grid.cropped(box), mask) != 0
+    taken = ndi.maximum_filter(taken, 2 * near - 1)
+    least = _LEAST_WIDTH ** dimensions(grid.shape) / 2
+    parts = [part for part in parts_of(Volume(risen, grid)) if np.count_nonzero(part.array) >= least]
+    for part in parts[:_MOST_CANDIDATES]:
+        if taken[grid.box_around(part.grid)][part.array].any() or not (own := Template.of(part, later)):
+            continue
+        contrast = like.weights @ own.weights / (own.weights @ own.weights)
+        alike = np.mean(own.values[~own.inside] > own.level - 0.3)  # the edge of a larger structure has moved
+        if contrast > _LEAST_RISE and alike < _MOST_ALIKE:
+            match = best_match(own, later, earlier)
+            if match and match.contrast < _MOST_EARLIER_CONTRAST:
+                yield part
+
+
+def _coarser(grid: Grid) -> Grid:
+    """Every voxel, or every second or third along the finer axes of a large image."""
+    steps = np.ones(3, int)
+    while np.prod(grid.shape // steps) > _MOST_VOXELS:
+        steps[np.where(np.greater(grid.shape, steps), grid.spacing * steps, np.inf).argmin()] += 1
+    return Grid(tuple(np.ceil(grid.shape / steps).astype(int).tolist()), grid.to_world @ np.diag([*steps, 1]))
