@@ -24,8 +24,8 @@ class LesionSelfTrain(ScriptedLoadableModule):
         parent.dependencies = ["Markups", "Plots", "SampleData", "SegmentEditor", "Sequences", "Tables"]
         parent.contributors = ["The LesionSelfTrain contributors"]
         parent.helpText = _(
-            "Paint a stroke inside a lesion and a few around it, then click Segment. The outline follows further "
-            "strokes; Accept keeps and measures it. Sample Data has a breast MRI phantom to try it on. "
+            "Click on a lesion, and its outline appears. Correct it with further dabs; Accept keeps and measures it. "
+            "Cohort takes you through a folder of patients. Sample Data has a breast MRI phantom to try it on. "
             "For research only; this is not a medical device."
         )
         parent.acknowledgementText = _("IMPST was published by Azmi, Norozi, Anbiaee, Salehi and Amirzadi.")

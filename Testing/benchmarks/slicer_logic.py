@@ -16,9 +16,9 @@ import lesion_self_train as lst
 from lesion_self_train.image.labels import BACKGROUND, LESION
 from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import breast_phantom
+from LesionSelfTrainLib.scene.mrml.segments import Segment, newSegmentation, writeSegments
+from LesionSelfTrainLib.scene.mrml.volumes import writeVolume
 from LesionSelfTrainLib.scene.scripting import segment
-from LesionSelfTrainLib.scene.segments import addSegment, newSegmentation, writeSegment
-from LesionSelfTrainLib.scene.volumes import writeVolume
 
 LARGE = (400, 512, 512)
 REPEATS = 9
@@ -37,10 +37,9 @@ def nodes_of(scene, image, strokes):
     volume = scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode")
     writeVolume(volume, image, None)
     segmentation = newSegmentation(volume, "strokes", None)
-    ids = [addSegment(segmentation, str(label), (1, 1, 1)) for label in (LESION, BACKGROUND)]
-    for label, key in zip((LESION, BACKGROUND), ids, strict=True):
-        writeSegment(segmentation, key, Volume(strokes.array == label, strokes.grid).trimmed(), None)
-    return volume, segmentation, *ids
+    masks = {str(label): Volume(strokes.array == label, strokes.grid).trimmed() for label in (LESION, BACKGROUND)}
+    writeSegments(segmentation, {key: Segment(key, (1, 1, 1), mask) for key, mask in masks.items()}, None)
+    return volume, segmentation, *masks
 
 
 def seconds(work):
@@ -64,7 +63,7 @@ def main():
     print("The crop is the region that the engine works on:", "x".join(map(str, crop.grid.shape[::-1])))
     for name, taken in zip(works, (engine, small, big), strict=True):
         print(f"{name:32}{taken:7.3f} s")
-    print(f"large volume / crop: {big / small:.2f}x (needed: at most 1.5x; goal: 1.1x)")
+    print(f"large volume / crop: {big / small:.2f}x")
     print(f"logic / engine:      {small / engine:.2f}x")
 
 

@@ -1,9 +1,10 @@
 """A real MRML scene from slicer-core, and a small, plain case in it. These tests are about placing, not accuracy."""
 
 import pytest
-import vtk
 
 slicer = pytest.importorskip("slicer", reason="slicer-core is not installed")
+
+import vtk  # noqa: E402
 
 from LesionSelfTrainLib.scene.workspace import Workspace  # noqa: E402
 
@@ -49,7 +50,7 @@ def workspace(stage):
     """With the volume chosen and both kinds of strokes painted."""
     workspace = Workspace(stage.scene)
     workspace.choose(stage.volume())
-    workspace.exam.prepareStrokes()
-    stage.paint(workspace.exam.strokes)
+    workspace.case.prepareSeeds()
+    stage.paint(workspace.case.seeds)
     yield workspace
     workspace.reset()

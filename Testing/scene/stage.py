@@ -174,3 +174,42 @@ class Stage:
 
     def node_ids(self):
         return {self.scene.GetNthNode(index).GetID() for index in range(self.scene.GetNumberOfNodes())}
+
+    def show(self, volume, views=("Red", "Green")):
+        """Put the volume into these slice views, which are added if need be."""
+        for name in views:
+            if self.scene.GetNodeByID(f"vtkMRMLSliceNode{name}") is None:
+                slicer.vtkMRMLSliceNode.AddDefaultSliceOrientationPresets(self.scene)
+                for kind in ("Slice", "SliceComposite"):
+                    node = self.scene.CreateNodeByClass(f"vtkMRML{kind}Node")
+                    node.UnRegister(None)
+                    node.SetLayoutName(name)
+                    self.scene.AddNode(node)
+                self.scene.GetNodeByID(f"vtkMRMLSliceNode{name}").SetOrientationToAxial()
+            self.scene.GetNodeByID(f"vtkMRMLSliceNode{name}").SetMappedInLayout(True)
+            self.scene.GetNodeByID(f"vtkMRMLSliceCompositeNode{name}").SetBackgroundVolumeID(volume.GetID())
+
+    def dab(self, node, segment_id, centre, radius=1.5):
+        self.fill(node, segment_id, lambda points: ball(points, centre, radius), add=True)
+
+
+def voxel_set(node, segment_id):
+    return set(map(tuple, voxels(node, segment_id).round(3).tolist()))
+
+
+def shown(workspace):
+    """The voxels of the preview, once it is there."""
+    workspace.wait()
+    return voxel_set(workspace.preview.overlay.segmentation, "1")
+
+
+def accepted(workspace):
+    """Accept the outline, and give the last lesion's ID."""
+    workspace.wait()
+    workspace.accept()
+    workspace.wait()
+    return list(workspace.annotations.lesions)[-1]
+
+
+def row_of(table, row=0):
+    return {table.GetColumnName(column): table.GetCellText(row, column) for column in range(table.GetNumberOfColumns())}

@@ -5,10 +5,10 @@ import pytest
 import slicer
 
 from LesionSelfTrainLib.scene.editing import Editing
-from LesionSelfTrainLib.scene.jobs import yieldToWorker
-from LesionSelfTrainLib.scene.segments import isFinished, segmentsOf
+from LesionSelfTrainLib.scene.jobs import yieldToWorkers
+from LesionSelfTrainLib.scene.mrml.segments import readSegments
 
-from .stage import CENTRE, NEIGHBOUR, assert_is_ball, ball, voxels
+from .stage import CENTRE, NEIGHBOUR, assert_is_ball, ball, voxel_set, voxels
 
 
 @pytest.fixture
@@ -25,16 +25,16 @@ def previewed(stage, editor):
     """Strokes in two new segments, the second still selected."""
     stage.paint(editor.GetSegmentationNode(), ids=("First", "Second"))
     editor.SetCurrentSegmentID("Second")
-    editing = Editing(stage.scene, editor.GetSegmentEditorNode)
+    editing = Editing(stage.scene, editor.GetSegmentEditorNode, editor.SaveStateForUndo)
     editing.suggestSegments()
-    editing.preview.start()
+    editing.preview.update()
     return settled(editing)
 
 
 def settled(editing):
     editing.poll()
-    while editing.preview.job:
-        yieldToWorker(1)
+    while editing.job:
+        yieldToWorkers(1)
         editing.poll()
     return editing
 
@@ -42,9 +42,9 @@ def settled(editing):
 def test_apply_is_one_undo_step(stage, editor):
     editing, node = previewed(stage, editor), editor.GetSegmentationNode()
     strokes = {key: voxels(node, key) for key in ("First", "Second")}
-    editing.apply(editor.SaveStateForUndo)
+    editing.apply()
     assert_is_ball(node, "First")
-    assert isFinished(segmentsOf(node)["First"])
+    assert readSegments(node, None)["First"].isFinished
     assert stage.scene.GetFirstNodeByName("Lesion preview") is None
     np.testing.assert_array_equal(voxels(node, "Second"), strokes["Second"])
     editor.Undo()
@@ -57,10 +57,10 @@ def test_a_finished_structure_is_not_taken_for_strokes(stage, editor):
     stage.fill(node, "Done", lambda points: ball(points, NEIGHBOUR))
     stage.paint(node, ids=("New",))
     editor.SetCurrentSegmentID("New")
-    editing = Editing(stage.scene, editor.GetSegmentEditorNode)
+    editing = Editing(stage.scene, editor.GetSegmentEditorNode, editor.SaveStateForUndo)
     editing.suggestSegments()
-    inputs = editing.inputs()
-    assert (inputs.lesionId, inputs.backgroundId, inputs.otherIds) == ("New", "", ["Done"])
+    assert (editing.lesionId, editing.backgroundId) == ("New", "")
+    assert [segment.name for segment in editing.prompt().others] == ["Done"]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_lesion_in_an_organ_obeys_masking_and_overlap(stage, editor, overwrite
     settings.SetMaskSegmentID("Organ")
     settings.SetMaskMode(node.EditAllowedInsideSingleSegment)
     shown = voxels(settled(editing).preview.overlay.segmentation, "1")
-    editing.apply(editor.SaveStateForUndo)
+    editing.apply()
     lesion = voxels(node, "First")
     assert set(map(tuple, lesion)) == set(map(tuple, shown))
     assert len(lesion) > 500
@@ -89,7 +89,7 @@ def test_the_intensity_range_is_obeyed(stage, editor):
     settings.SetSourceVolumeIntensityMask(True)
     shown = set(map(tuple, voxels(settled(editing).preview.overlay.segmentation, "1")))
     strokes = set(map(tuple, voxels(editor.GetSegmentationNode(), "First")))
-    editing.apply(editor.SaveStateForUndo)
+    editing.apply()
     assert set(map(tuple, voxels(editor.GetSegmentationNode(), "First"))) == shown | strokes
     assert 0.3 < len(shown) / whole < 0.7
 
@@ -99,3 +99,23 @@ def test_the_preview_ends_with_its_segment(stage, editor):
     editor.GetSegmentationNode().RemoveSegment("First")
     assert not settled(editing).preview.active
     assert stage.scene.GetFirstNodeByName("Lesion preview") is None
+
+
+def test_the_editors_undo_gives_back_the_outline_before(stage, editor):
+    editing = previewed(stage, editor)
+    first = voxel_set(editing.preview.overlay.segmentation, "1")
+    editor.SaveStateForUndo()
+    stage.dab(editor.GetSegmentationNode(), "Second", np.add(CENTRE, (5, 0, 0)))
+    corrected = voxel_set(settled(editing).preview.overlay.segmentation, "1")
+    assert corrected != first
+    editor.Undo()
+    assert voxel_set(settled(editing).preview.overlay.segmentation, "1") == first
+    editor.Redo()
+    assert voxel_set(settled(editing).preview.overlay.segmentation, "1") == corrected
+
+
+def test_further_volumes_are_channels(stage, editor):
+    editing = previewed(stage, editor)
+    editing.further = [stage.volume(contrast=-50, name="T2")]
+    assert len(editing.preview.outliner.images(settled(editing).prompt().images).channels()) == 2
+    assert_is_ball(editing.preview.overlay.segmentation, "1")

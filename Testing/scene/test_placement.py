@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 import slicer
+import vtk
 
 from lesion_self_train import InputError
+from lesion_self_train.image.resample import labels_on
+from LesionSelfTrainLib.scene.mrml.rois import RoiDrawing, readRoi
+from LesionSelfTrainLib.scene.mrml.volumes import readVolume
 from LesionSelfTrainLib.scene.scripting import measure, segment
-from LesionSelfTrainLib.scene.volumes import readVolume
 
 from .stage import CENTRE, NEIGHBOUR, SHAPE, assert_is_ball, ball, centred, image_of, voxels
 
@@ -163,3 +166,33 @@ def test_bad_input_leaves_the_scene_unchanged(stage, message, arguments):
     with pytest.raises(InputError, match=message):
         segment(*arguments)
     assert stage.node_ids() == before
+
+
+def test_a_segmentation_of_surfaces_keeps_them(stage):
+    sphere, vessel, output = vtk.vtkSphereSource(), slicer.vtkSegment(), stage.segmentation()
+    sphere.SetCenter(NEIGHBOUR)
+    sphere.SetRadius(4)
+    sphere.Update()
+    vessel.SetName("Vessel")
+    vessel.AddRepresentation("Closed surface", sphere.GetOutput())
+    output.SetSourceRepresentationToClosedSurface()
+    output.GetSegmentation().AddSegment(vessel, "Vessel")
+    before = sphere.GetOutput().GetMTime()
+    assert_is_ball(*segment(stage.volume(), stage.paint(), *IDS, output=output))
+    assert output.GetSegmentation().GetSourceRepresentationName() == "Closed surface"
+    assert output.GetClosedSurfaceInternalRepresentation("Vessel").GetMTime() == before
+
+
+@pytest.mark.parametrize("turn", [(0, 0, 0), (20, 10, 30)], ids=["axial", "oblique"])
+def test_two_corners_on_a_slice_give_a_box_one_slice_deep(stage, turn):
+    matrix = centred(spacing=(1, 1, 2.5), turn=turn)
+    volume = stage.volume(matrix=matrix)
+    stage.show(volume)
+    stage.scene.GetNodeByID("vtkMRMLSliceNodeRed").GetSliceToRAS().DeepCopy(centred((1, 1, 1), turn=turn))
+    drawing = RoiDrawing(volume)
+    for corner in ((9.6, 12.6, 14, 1), (27.4, 30.4, 14, 1)):
+        drawing.node.AddControlPoint(matrix.MultiplyPoint(corner)[:3])
+    drawing.finish()
+    grid = readVolume(volume, None).grid
+    inside = np.argwhere(labels_on(grid, readRoi(drawing.node).mask(grid, None)))
+    assert (inside.min(axis=0).tolist(), inside.max(axis=0).tolist()) == ([14, 13, 10], [14, 30, 27])

@@ -5,17 +5,16 @@ import pytest
 import slicer
 
 import lesion_self_train as lst
-from LesionSelfTrainLib.scene import tools
-from LesionSelfTrainLib.scene.exam import Exam
+from lesion_self_train.image.resample import values_on
+from LesionSelfTrainLib.scene import maps
+from LesionSelfTrainLib.scene.case import Case
+from LesionSelfTrainLib.scene.comparison import compare
+from LesionSelfTrainLib.scene.mrml.volumes import readVolume
 from LesionSelfTrainLib.scene.sample import TRUTH, loadSample
 from LesionSelfTrainLib.scene.scripting import measure
-from LesionSelfTrainLib.scene.volumes import readVolume
+from LesionSelfTrainLib.scene.training import checkTraining, train
 
-from .stage import CENTRE, NEIGHBOUR, assert_is_ball, ball, both_balls, centred, image_of, voxels
-
-
-def row_of(table, row=0):
-    return {table.GetColumnName(column): table.GetCellText(row, column) for column in range(table.GetNumberOfColumns())}
+from .stage import CENTRE, NEIGHBOUR, assert_is_ball, ball, both_balls, centred, image_of, row_of, voxels
 
 
 def multi_volume(stage):
@@ -28,39 +27,54 @@ def multi_volume(stage):
     return node
 
 
-@pytest.mark.parametrize("series", [lambda stage: stage.sequence()[1], multi_volume], ids=["Sequence", "MultiVolume"])
-def test_a_series_gives_a_subtraction_and_kinetics(stage, workspace, series):
+def separate_volumes(stage):
+    """Files of one folder, loaded in any order."""
+    for name, contrast in (("post2", 140), ("pre", 0), ("post1", 200)):
+        volume = stage.volume(name=name, contrast=contrast)
+        volume.AddDefaultStorageNode(f"/data/P1/{name}.nrrd")
+    stage.volume(name="post3").AddDefaultStorageNode("/data/P2/post3.nrrd")
+    return stage.scene.GetFirstNodeByName("post2")
+
+
+@pytest.mark.parametrize("series", [lambda stage: stage.sequence()[1], multi_volume, separate_volumes])
+def test_phases_however_they_come_give_a_subtraction_and_kinetics(stage, workspace, series):
     workspace.choose(series(stage))
-    exam, made = workspace.exam, []
-    tools.subtract(workspace, made.append)
-    exam.useLesions(stage.segmentation())
-    stage.fill(exam.lesions, "Ball", ball)
+    case, made = workspace.case, []
+    maps.subtract(workspace, made.append)
+    case.useLesions(stage.segmentation())
+    stage.fill(case.lesions, "Ball", ball)
     workspace.wait()
-    assert made == [exam.subtraction]
-    assert np.unique(slicer.util.arrayFromVolume(exam.subtraction).round()).tolist() == [0, 200]
-    row = row_of(exam.table)
+    assert made == [case.subtraction]
+    assert np.unique(slicer.util.arrayFromVolume(case.subtraction).round()).tolist() == [0, 200]
+    row = row_of(case.table)
     assert (float(row["Peak enhancement (%)"]), float(row["Wash-out (%)"])) == pytest.approx((200, 20), abs=1)
-    values = exam.enhancementChart.GetPlotSeriesNode().GetTableNode()
-    assert slicer.util.arrayFromTableColumn(values, "Time (s)").tolist() == [0, 90, 180]
-    assert slicer.util.arrayFromTableColumn(values, "1. Ball") == pytest.approx([0, 200, 140], abs=1)
-    workspace.choose(exam.subtraction)
-    assert workspace.exam == exam
+    values = case.enhancementChart.GetPlotSeriesNode().GetTableNode()
+    axis, times = ("Phase", [0, 1, 2]) if series is separate_volumes else ("Time (s)", [0, 90, 180])
+    assert slicer.util.arrayFromTableColumn(values, axis).tolist() == times
+    assert float(row["Mean intensity"]) == pytest.approx(300, abs=1)
+    assert workspace.report.overview(workspace.annotations)[1] == [["Ball", "0.925 mL", "13.0 mm", "wash-out"]]
+    workspace.options.kineticsMap = True
+    workspace.wait()
+    assert [len(voxels(case.kineticsMap, kind)) for kind in ("persistent", "plateau", "wash-out")] == [0, 0, 925]
+    assert slicer.util.arrayFromTableColumn(values, "Ball") == pytest.approx([0, 200, 140], abs=1)
+    workspace.choose(case.subtraction)
+    assert workspace.case == case
 
 
 def test_the_chosen_phases_are_the_channels(stage, workspace):
     workspace.choose(stage.sequence((0, 200, 140, 100))[1])
-    workspace.exam.chosenPhases, workspace.exam.further = [0, 2], (stage.volume(contrast=50),)
+    workspace.case.chosenPhases, workspace.case.further = [0, 2], (stage.volume(contrast=50),)
     assert [round(channel.array[15, 22, 18], -1) - 100 for channel in workspace.images().channels()] == pytest.approx(
         [140, 0, 50], abs=20
     )
-    workspace.exam.chosenPhases = [1]
+    workspace.case.chosenPhases = [1]
     with pytest.raises(lst.InputError, match="needs two phases"):
         workspace.images()
 
 
 def test_motion_correction_moves_a_further_volume(stage, workspace):
-    workspace.exam.further = (stage.volume(lesions=lambda points: both_balls(points - (2, 0, 0))),)
-    workspace.exam.correctMotion = True
+    workspace.case.further = (stage.volume(lesions=lambda points: both_balls(points - (2, 0, 0))),)
+    workspace.case.correctMotion = True
     main, other = workspace.images().channels()
     centres = [image.grid.world_points(np.argwhere(image.array > 200).mean(axis=0)) for image in (main, other)]
     assert centres[1] == pytest.approx(centres[0], abs=0.5)
@@ -85,7 +99,7 @@ def test_a_photograph_is_measured_in_pixels_until_it_is_calibrated(stage, spacin
 
 def test_a_texture_map_lies_on_the_image(stage, workspace):
     made = []
-    tools.mapTexture(workspace, "mean", made.append)
+    maps.mapTexture(workspace, "mean", made.append)
     workspace.wait()
     texture = readVolume(made[0], None)
     bright = np.argwhere(texture.array > 250)
@@ -96,35 +110,32 @@ def test_a_texture_map_lies_on_the_image(stage, workspace):
 
 def test_a_task_for_another_volume_never_lands(stage, workspace):
     made = []
-    tools.mapTexture(workspace, "mean", made.append)
-    workspace.exam.volume.SetOrigin(1, 2, 3)
+    maps.mapTexture(workspace, "mean", made.append)
+    workspace.case.volume.SetOrigin(1, 2, 3)
     workspace.wait()
     assert not made
 
 
 def test_the_least_certain_place_and_the_rounds(workspace):
-    workspace.segment()
     workspace.wait()
     assert np.linalg.norm(workspace.preview.leastCertainPosition() - CENTRE) < 16
-    table = tools.plotRounds(workspace).GetPlotSeriesNode().GetTableNode()
-    assert table.GetNumberOfRows() == len(workspace.preview.outline.result.rounds)
+    table = maps.plotRounds(workspace).GetPlotSeriesNode().GetTableNode()
+    assert table.GetNumberOfRows() == len(workspace.preview.result().rounds)
 
 
 def test_train_then_apply_to_a_box(stage, workspace, tmp_path):
     other, path = stage.volume(name="Other"), tmp_path / "Modell ä.json"
     with pytest.raises(lst.InputError, match="Other has no box"):
-        tools.train(workspace, [other], path)
-    Exam.of(other).box = stage.box()
+        train(workspace, [other], path)
+    Case.of(other).roi = stage.box()
     workspace.options.change(window=3, normalise="full")
-    tools.train(workspace, [other], path)
+    train(workspace, [other], path)
     workspace.wait()
     workspace.options.changedSettings = {}
     assert workspace.status() == "The model was saved as Modell ä.json."
     workspace.choose(stage.volume(name="New", contrast=150))
     workspace.options.useModel = True
-    assert "needs a box" in workspace.status()
-    workspace.exam.box = stage.box(np.add(NEIGHBOUR, (1, 2, 0)), (19, 20, 20))
-    workspace.segment()
+    workspace.case.roi = stage.box(np.add(NEIGHBOUR, (1, 2, 0)), (19, 20, 20))
     workspace.wait()
     assert_is_ball(workspace.preview.overlay.segmentation, "1", NEIGHBOUR)
     path.write_text("no model")
@@ -133,16 +144,16 @@ def test_train_then_apply_to_a_box(stage, workspace, tmp_path):
 
 
 def test_comparison_with_a_reference(stage, workspace):
-    exam, reference = workspace.exam, stage.segmentation()
-    exam.useLesions(stage.segmentation())
+    case, reference = workspace.case, stage.segmentation()
+    case.useLesions(stage.segmentation())
     stage.fill(
-        exam.lesions, "Found", lambda points: ball(points, radius=1) | ball(points, np.add(CENTRE, (0, 9, 0)), 0)
+        case.lesions, "Found", lambda points: ball(points, radius=1) | ball(points, np.add(CENTRE, (0, 9, 0)), 0)
     )
     stage.fill(reference, "Truth", lambda points: ball(points, radius=1) | ball(points, NEIGHBOUR, 1))
-    tools.compare(workspace, reference, "Truth")
+    compare(workspace, reference, "Truth")
     workspace.wait()
-    assert [len(voxels(exam.comparison, part)) for part in ("True", "False", "Missed")] == [7, 1, 7]
-    scores = dict(row_of(exam.scores, row).values() for row in range(exam.scores.GetNumberOfRows()))
+    assert [len(voxels(case.comparison, part)) for part in ("True", "False", "Missed")] == [7, 1, 7]
+    scores = dict(row_of(case.scores, row).values() for row in range(case.scores.GetNumberOfRows()))
     assert (scores["Dice"], scores["False lesions"], scores["Volume error (mm³)"]) == ("0.6364", "1", "-6")
 
 
@@ -150,4 +161,56 @@ def test_the_sample_is_a_series_with_its_truth(scene, phantom):
     sample = loadSample(scene, phantom)
     row = row_of(measure(sample.volume, sample.truth, [TRUTH]))
     assert float(row["Peak enhancement (%)"]) > 50
-    assert Exam.of(sample.volume).phases == [0, 1, 2]
+    assert Case.of(sample.volume).images().phasesInUse() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("tag", ["GE.B-value", "EchoTime"])
+def test_diffusion_and_echoes_are_no_dce(stage, workspace, tag):
+    browser, volume = stage.sequence()
+    browser.GetMasterSequenceNode().SetAttribute("MultiVolume.FrameIdentifyingDICOMTagName", tag)
+    lesions = stage.segmentation()
+    stage.fill(lesions, "Ball", ball)
+    assert "Wash-out (%)" not in row_of(measure(volume, lesions))
+    workspace.choose(volume)
+    with pytest.raises(lst.InputError, match="no DCE scan"):
+        maps.checkPhases(workspace)
+
+
+def test_phases_whose_names_say_nothing_can_be_chosen(stage, workspace):
+    late, before, early = (stage.volume(name=f"{n}: t1", contrast=c) for n, c in ((11, 140), (5, 0), (7, 200)))
+    workspace.choose(late)
+    workspace.case.usePhaseVolumes([late, before, early])
+    assert workspace.case.phaseVolumes == (before, early, late)
+    assert np.shares_memory(workspace.images().leading.array, slicer.util.arrayFromVolume(early))
+
+
+def test_the_table_has_the_engines_lesion_features(stage, workspace):
+    case, options = workspace.case, workspace.options
+    case.useLesions(stage.segmentation())
+    stage.fill(case.lesions, "Ball", ball)
+    options.withFeatures, options.binWidth = True, 5
+    workspace.wait()
+    mask = workspace.annotations.lesions["Ball"].segment.mask
+    expected = lst.lesion_features(readVolume(case.volume, None), mask, bin_width=5)
+    row = row_of(case.table)
+    assert row == row_of(measure(case.volume, case.lesions, binWidth=5))
+    numbers = [float(text) for text in list(row.values())[1:] if text]
+    assert all(any(number == pytest.approx(value, rel=1e-5) for number in numbers) for value in expected.values())
+
+
+def test_a_texture_map_does_not_depend_on_the_box(stage, workspace):
+    made = []
+    for box in (None, stage.box(CENTRE, (8, 8, 8))):
+        workspace.case.useRoi(box)
+        workspace.poll()
+        maps.mapTexture(workspace, "contrast", made.append)
+        workspace.wait()
+    whole, part = (readVolume(node, None) for node in made)
+    assert part.array.any()
+    np.testing.assert_allclose(values_on(part.grid, whole), part.array, atol=1e-5)
+
+
+def test_a_method_whose_model_cannot_be_saved_is_refused_before_training(workspace):
+    workspace.options.change(method="knn")
+    with pytest.raises(lst.InputError, match="knn"):
+        checkTraining(workspace, [])

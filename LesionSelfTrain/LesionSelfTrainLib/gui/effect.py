@@ -4,40 +4,38 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-import qt
 import slicer
 from slicer.i18n import tr as _
 
 from ..scene.editing import Editing
 from ..scene.jobs import Job
-from ..scene.segments import segmentsOf
-from .form import Form, scopeTitles
+from ..scene.mrml.segments import segmentsOf
+from .controls import NODE_CHANGED, fill, tickNodes
+from .form import Form
 from .install import ensurePackages
-from .views import jumpTo
+from .views import RoiPlacement, jumpTo
 
 
 class EffectOptions(Form):
     def __init__(self, effect: slicer.qSlicerSegmentEditorAbstractEffect, scene: slicer.vtkMRMLScene) -> None:
-        self.editing = editing = Editing(scene, effect.parameterSetNode)
+        self.editing = editing = Editing(scene, effect.parameterSetNode, effect.saveStateForUndo)
         super().__init__("LesionSelfTrainEffect", scene, editing.preview)
         effect.addOptionsWidget(self.widget)
-        self._notice = ""
-        ui, preview = self.ui, self.preview
-        _fill(ui.scopeComboBox, scopeTitles())
-        self._choices = {
-            "lesionId": ui.lesionComboBox,
-            "backgroundId": ui.backgroundComboBox,
-            "scope": ui.scopeComboBox,
-        }
+        self._placement: RoiPlacement | None = None
+        ui, on, preview = self.ui, self.on, self.preview
+        self._choices = {"lesionId": ui.lesionComboBox, "backgroundId": ui.backgroundComboBox}
         for name, comboBox in self._choices.items():
-            self.on(comboBox, "currentIndexChanged(int)", partial(self._choose, name))
-        self.on(ui.boxSelector, "currentNodeChanged(vtkMRMLNode*)", partial(setattr, editing, "box"))
-        self.on(ui.liveCheckBox, "toggled(bool)", partial(setattr, preview, "live"))
-        self.on(ui.thresholdSlider, "valueChanged(double)", partial(setattr, preview, "threshold"))
-        self.on(ui.segmentButton, "clicked()", self._initialize)
-        self.on(ui.uncertainButton, "clicked()", lambda: jumpTo(preview.leastCertainPosition()))
-        self.on(ui.cancelButton, "clicked()", preview.stop)
-        self.on(ui.acceptButton, "clicked()", lambda: editing.apply(effect.saveStateForUndo))
+            on(comboBox, "currentIndexChanged(int)", partial(self._choose, name))
+        on(ui.allButton, "toggled(bool)", lambda every: setattr(editing, "scope", "all" if every else "marked"))
+        on(ui.roiSelector, NODE_CHANGED, partial(setattr, editing, "roi"))
+        on(ui.roiButton, "clicked()", self._placeRoi)
+        on(ui.furtherSelector, "checkedNodesChanged()", self._useFurther)
+        on(ui.liveCheckBox, "toggled(bool)", partial(setattr, preview, "live"))
+        on(ui.thresholdSlider, "valueChanged(double)", partial(setattr, editing, "threshold"))
+        on(ui.startButton, "clicked()", self._start)
+        on(ui.uncertainButton, "clicked()", lambda: jumpTo(preview.leastCertainPosition()))
+        on(ui.cancelButton, "clicked()", editing.stop)
+        on(ui.acceptButton, "clicked()", editing.apply)
 
     def activate(self) -> None:
         self.editing.suggestSegments()
@@ -45,46 +43,49 @@ class EffectOptions(Form):
         self.refresh()
 
     def poll(self) -> Job[Any] | None:
+        if self._placement and self._placement.isOver():
+            self.editing.roi, self._placement = self._placement.end() or self.editing.roi, None
         self.editing.poll()
-        return self.preview.job
+        return self.editing.job
 
     def state(self) -> Hashable:
-        return self.editing.state(), self._notice
+        return self.editing.state(), self._placement
 
     def tell(self, message: str) -> None:
-        self._notice = message
+        self.editing.notice = message
 
     def reset(self, *event: object) -> None:
         self.editing.reset()
         self.watch(None)
+        self._placement = None
 
     def show(self) -> None:
         ui, editing, preview = self.ui, self.editing, self.preview
         self.watch(editing.segmentation if preview.active else None)
-        names = {key: segment.GetName() for key, segment in segmentsOf(editing.segmentation).items()}
-        for comboBox in (ui.lesionComboBox, ui.backgroundComboBox):
-            _fill(comboBox, {"": _("None"), **names})
+        names = [(key, segment.GetName()) for key, segment in segmentsOf(editing.segmentation).items()]
         for name, comboBox in self._choices.items():
+            fill(comboBox, [("", _("None")), *names])
             comboBox.currentIndex = max(0, comboBox.findData(getattr(editing, name)))
-        ui.boxSelector.setCurrentNode(editing.box)
-        ui.thresholdSlider.value = preview.threshold
-        ui.segmentButton.text = _("Update") if preview.active else _("Initialize")
-        ui.statusLabel.text = self._notice or preview.status()
-        self.offer(ui.segmentButton, lambda: editing.inputs().check())
-        self.offer(ui.cancelButton, preview.checkActive)
+        ui.roiSelector.setCurrentNode(editing.roi)
+        ui.roiButton.checked = self._placement is not None
+        tickNodes(ui.furtherSelector, editing.further)
+        ui.thresholdSlider.value = editing.threshold
+        ui.startButton.text = _("Search again") if preview.active else _("Initialize")
+        self.showStatus(editing.status())
+        self.offer(ui.startButton, lambda: editing.prompt().check())
+        self.offer(ui.cancelButton, editing.checkRunning)
         self.offer(ui.acceptButton, preview.current)
-        self.offer(ui.uncertainButton, preview.current)
+        self.offer(ui.uncertainButton, preview.result)
 
     def _choose(self, name: str, index: int) -> None:
         setattr(self.editing, name, self._choices[name].itemData(index))
 
-    def _initialize(self) -> None:
+    def _useFurther(self) -> None:
+        self.editing.further = self.ui.furtherSelector.checkedNodes()
+
+    def _placeRoi(self) -> None:
+        self._placement = self._placement or RoiPlacement(self.editing.volume)
+
+    def _start(self) -> None:
         ensurePackages()
-        self.preview.start()
-
-
-def _fill(comboBox: qt.QComboBox, items: dict[str, str]) -> None:
-    if [(comboBox.itemData(index), comboBox.itemText(index)) for index in range(comboBox.count)] != list(items.items()):
-        comboBox.clear()
-        for key, text in items.items():
-            comboBox.addItem(text, key)
+        self.preview.update(afresh=True)

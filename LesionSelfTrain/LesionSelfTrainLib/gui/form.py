@@ -7,21 +7,17 @@ from typing import Any
 
 import qt
 import slicer
-from slicer.i18n import tr as _
 
 from lesion_self_train import InputError
 
-from ..scene.jobs import Job, messageOf, yieldToWorker
+from ..scene.jobs import Job, messageOf, yieldToWorkers
 from ..scene.preview import Preview
 from . import RESOURCES
 
 _IDLE_MS = 100
-_WORKER_SECONDS = 0.03  # between turns of the event loop, during which the worker cannot run Python
+_AWAITED_SECONDS = 0.03  # between turns of the event loop, during which a worker cannot run Python
+_UNSEEN_SECONDS = 0.008  # the same for work that nobody waits for, so that painting stays smooth
 _QUICK_SECONDS = 0.08
-
-
-def scopeTitles() -> dict[str, str]:
-    return {"marked": _("Marked lesions"), "all": _("All like them")}
 
 
 class Form(slicer.util.VTKObservationMixin):
@@ -33,11 +29,11 @@ class Form(slicer.util.VTKObservationMixin):
         self.widget = slicer.util.loadUI(str(RESOURCES / "UI" / f"{name}.ui"))
         self.ui = slicer.util.childWidgetVariables(self.widget)
         self.widget.setMRMLScene(scene)
-        for control in (self.ui.statusLabel, self.ui.progressBar):  # they take turns, and nothing should jump
-            control.minimumHeight = 2 * control.fontMetrics().lineSpacing()
+        self.ui.statusStack.setFixedHeight(2 * self.widget.fontMetrics().lineSpacing() + 2)  # so that nothing jumps
         self._watcher = slicer.util.VTKObservationMixin()
         self._muted = 0  # while the controls change by anything but the user's hand
         self._shown: Hashable = None
+        self._awaited: Job[Any] | None = None
         self._toolTips: dict[str, str] = {}
         self._connections: list[tuple[qt.QObject, str, Callable[..., None]]] = []
         self.timer = qt.QTimer(self.widget)
@@ -67,19 +63,20 @@ class Form(slicer.util.VTKObservationMixin):
         raise NotImplementedError
 
     def on(self, sender: qt.QObject, signal: str, action: Callable[..., object]) -> None:
-        """Run `action` when the user causes the signal. What goes wrong appears in the form."""
+        """Run `action` when the user causes the signal."""
+        self._connect(sender, signal, lambda *arguments: self.respond(lambda: action(*arguments)))
 
-        def respond(*arguments: Any) -> None:
-            if self._muted or self.scene.IsBatchProcessing():
-                return
-            self.tell("")
+    def respond(self, action: Callable[[], object]) -> None:
+        """Run an action of the user's. What goes wrong appears in the form."""
+        if self._muted or self.scene.IsBatchProcessing():
+            return
+        self.tell("")
+        with self.muted():
             try:
-                action(*arguments)
+                action()
             except Exception as error:
                 self.tell(messageOf(error))
-            self.refresh()
-
-        self._connect(sender, signal, respond)
+        self.refresh()
 
     def offer(self, control: qt.QWidget, check: Callable[[], object]) -> None:
         """Enable the control, unless `check` raises an `InputError`: then that is its tooltip."""
@@ -87,14 +84,17 @@ class Form(slicer.util.VTKObservationMixin):
         try:
             check()
         except InputError as error:
-            toolTip, enabled = f"<p>{escape(str(error), quote=False)}</p>", False
+            toolTip, enabled = _plain(str(error)), False
         control.toolTip, control.enabled = toolTip, enabled
 
-    def watch(self, strokes: slicer.vtkMRMLSegmentationNode | None) -> None:
+    def showStatus(self, text: str) -> None:
+        self.ui.statusLabel.text, self.ui.statusLabel.toolTip = text, _plain(text)  # two lines may not hold it
+
+    def watch(self, seeds: slicer.vtkMRMLSegmentationNode | None) -> None:
         """Poll as soon as a stroke is drawn, rather than at the next idle tick."""
         self._watcher.removeObservers()
-        if strokes:
-            self._watcher.addObserver(strokes, slicer.vtkSegmentation.SourceRepresentationModified, self._wake)
+        if seeds:
+            self._watcher.addObserver(seeds, slicer.vtkSegmentation.SourceRepresentationModified, self._wake)
 
     def display(self, **options: bool) -> None:
         vars(self.preview.overlay).update(options)
@@ -113,41 +113,6 @@ class Form(slicer.util.VTKObservationMixin):
             sender, signal, slot = self._connections.pop()
             sender.disconnect(signal, slot)
 
-    def _connect(self, sender: qt.QObject, signal: str, slot: Callable[..., None]) -> None:
-        sender.connect(signal, slot)
-        self._connections.append((sender, signal, slot))
-
-    def _wake(self, *event: object) -> None:
-        self.timer.start(0)
-
-    def _tick(self) -> None:
-        working = yieldToWorker(_WORKER_SECONDS)
-        job = self._update()
-        if working or job:
-            self.timer.start(0)
-        elif self.widget.visible or self.preview.active:
-            self.timer.start(_IDLE_MS)
-        else:
-            self.timer.stop()
-
-    def _update(self) -> Job[Any] | None:
-        if self._muted or self.scene.IsBatchProcessing():
-            return None
-        with self.muted():
-            job = self.poll()
-            # Drawing a progress bar would hold up a quick job for longer than the job itself takes.
-            if job and job.endsWithin(_QUICK_SECONDS):
-                job = self.poll()
-            if self.state() != self._shown:
-                try:
-                    self.show()
-                finally:  # a fault is logged once, not at every tick
-                    self._shown = self.state()
-        self.ui.statusLabel.visible, self.ui.progressBar.visible = job is None, job is not None
-        if job:
-            self.ui.progressBar.value, self.ui.progressBar.format = round(100 * job.fraction), job.step
-        return job
-
     @contextmanager
     def muted(self) -> Iterator[None]:
         self._muted += 1
@@ -156,8 +121,46 @@ class Form(slicer.util.VTKObservationMixin):
         finally:
             self._muted -= 1
 
+    def _connect(self, sender: qt.QObject, signal: str, slot: Callable[..., None]) -> None:
+        sender.connect(signal, slot)
+        self._connections.append((sender, signal, slot))
+
+    def _wake(self, *event: object) -> None:
+        self.timer.start(0)
+
+    def _tick(self) -> None:
+        working = yieldToWorkers(_AWAITED_SECONDS if self._awaited else _UNSEEN_SECONDS)
+        self._update()
+        if working or self._awaited:
+            self.timer.start(0)
+        elif self.widget.visible or self.preview.active:
+            self.timer.start(_IDLE_MS)
+        else:
+            self.timer.stop()
+
+    def _update(self) -> None:
+        if self._muted or self.scene.IsBatchProcessing():
+            return
+        with self.muted():
+            job = self.poll()
+            # Drawing a progress bar would hold up a quick job for longer than the job itself takes.
+            if job and job.endsWithin(_QUICK_SECONDS):
+                job = self.poll()
+            # The state is noted first: what changes during `show` is shown next time, and a fault is logged once.
+            shown, self._shown, self._awaited = self._shown, self.state(), job
+            if self._shown != shown:
+                self.show()
+        self.ui.statusStack.setCurrentWidget(self.ui.progressPage if job else self.ui.statusLabel)
+        if job:
+            self.ui.progressBar.value, self.ui.progressBar.format = round(100 * job.fraction), job.step
+
     def _beforeRemoval(self, *event: object) -> None:
         self._muted += 1
 
     def _afterRemoval(self, *event: object) -> None:
         self._muted -= 1
+
+
+def _plain(text: str) -> str:
+    """A tooltip would take a name with angle brackets for HTML."""
+    return f"<p>{escape(text, quote=False)}</p>"

@@ -1,4 +1,4 @@
-"""Install scikit-learn and scikit-image at first use."""
+"""Install the packages that Slicer lacks, at first use."""
 
 from contextlib import suppress
 from functools import cache
@@ -14,30 +14,37 @@ from lesion_self_train.errors import InputError
 
 from . import RESOURCES
 
-_BUNDLED = ("numpy", "packaging", "pillow", "scipy", "SimpleITK", "vtk")
+_BUNDLED = ("highdicom", "numpy", "packaging", "pillow", "pydicom", "scipy", "SimpleITK", "vtk")
 
 
 @cache
-def ensurePackages(evenInTests: bool = False) -> None:
+def ensurePackages(forWorklist: bool = False, evenInTests: bool = False) -> None:
     """Ask, then install what is missing. The packages that Slicer comes with keep their versions."""
     from slicer.packaging import load_requirements, pip_check, pip_ensure
 
-    requirements = load_requirements(RESOURCES / "requirements.txt")
+    folders = [RESOURCES, RESOURCES / "Worklist"] if forWorklist else [RESOURCES]
+    requirements = [each for folder in folders for each in load_requirements(folder / "requirements.txt")]
     if pip_check(requirements):
         return
+    names = ", ".join(each.name for each in requirements)
     with TemporaryDirectory() as folder:
         constraints = Path(folder, "constraints.txt")
         constraints.write_text(_bundledVersions(), encoding="utf-8")
         try:
             with suppress(RuntimeError):  # the user declined
-                pip_ensure(requirements, constraints, requester="Lesion Self-Train", skip_in_testing=not evenInTests)
+                pip_ensure(
+                    requirements,
+                    constraints,
+                    requester="Lesion Self-Train",
+                    prompt_install=not evenInTests,
+                    skip_in_testing=not evenInTests,
+                )
         except CalledProcessError as error:
-            raise InputError(
-                _("scikit-learn and scikit-image could not be installed; check the network connection and try again.")
-            ) from error
+            message = _("{names} could not be installed; check the network connection and try again.")
+            raise InputError(message.format(names=names)) from error
     invalidate_caches()
     if not pip_check(requirements):
-        raise InputError(_("Segmenting needs scikit-learn and scikit-image; try again, and agree to install them."))
+        raise InputError(_("This needs {names}; try again, and agree to install them.").format(names=names))
 
 
 def _bundledVersions() -> str:

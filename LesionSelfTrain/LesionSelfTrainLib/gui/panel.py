@@ -1,83 +1,81 @@
 """The module's panel."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import qt
 import slicer
+from slicer.i18n import tr as _
 
 from ..scene.jobs import Job
 from ..scene.workspace import Workspace
 from .form import Form
 from .sections.advanced import AdvancedSection
-from .sections.channels import ChannelsSection
 from .sections.compare import CompareSection
+from .sections.images import ImagesSection
+from .sections.inspect import InspectSection
 from .sections.model import ModelSection
+from .sections.outline import OutlineSection
 from .sections.paint import PaintSection
-from .sections.result import ResultSection
-from .sections.why import WhySection
-from .views import showVolume, volumesOnShow
+from .sections.patient import PatientSection
+from .sections.review import ReviewSection
 
 
 class Panel(Form):
     def __init__(self, scene: slicer.vtkMRMLScene) -> None:
-        self.workspace = Workspace(scene)
-        super().__init__("LesionSelfTrain", scene, self.workspace.preview)
-        self._entered = False
-        self._paint = PaintSection(self, self.workspace)
-        kinds = ResultSection, ChannelsSection, WhySection, ModelSection, CompareSection, AdvancedSection
-        self._sections = [self._paint, *(kind(self, self.workspace) for kind in kinds)]
-        self.on(self.ui.volumeSelector, "currentNodeChanged(vtkMRMLNode*)", self._choose)
-        for key, button in {
-            "L": self.ui.lesionButton,
-            "B": self.ui.backgroundButton,
-            "A": self.ui.acceptButton,
-        }.items():
-            shortcut = qt.QShortcut(qt.QKeySequence(key), self.widget)  # active only while the panel is in view
-            shortcut.connect("activated()", button, "click()")
+        self.workspace = workspace = Workspace(scene)
+        super().__init__("LesionSelfTrain", scene, workspace.preview)
+        self.entered = False
+        self.paint, self.review = PaintSection(self, workspace), ReviewSection(self, workspace)
+        self.patient = PatientSection(self, workspace)
+        others = OutlineSection, ImagesSection, InspectSection, CompareSection, ModelSection, AdvancedSection
+        self._sections = [self.patient, self.paint, self.review, *(kind(self, workspace) for kind in others)]
+
+    def command(self, button: qt.QAbstractButton, action: Callable[[], object], *keys: str) -> None:
+        """Run `action` on a click or a key. A key works even while the button is disabled, and then says why not."""
+        self.on(button, "clicked()", action)
+        for key in keys:
+            self.onKey(key, action)
+        if keys:
+            button.toolTip += " " + _("Key: {key}").format(key=keys[0])
+
+    def onKey(self, key: str, action: Callable[[], object]) -> None:
+        self.on(qt.QShortcut(qt.QKeySequence(key), self.widget), "activated()", action)  # only while the panel shows
 
     def enter(self) -> None:
-        self._entered = True
-        self.ui.editor.installKeyboardShortcuts()
-        self.refresh()
+        self.entered = True
+        self.respond(self.patient.enter)
 
     def exit(self) -> None:
-        self._entered = False
-        self._paint.putBrushDown()
-        self.ui.editor.uninstallKeyboardShortcuts()
+        self.entered = False
+        self.paint.exit()
 
     def cleanup(self) -> None:
         self.exit()
+        self.patient.close()
         super().cleanup()
         self.ui.editor.delete()  # after Reload it would fight its successor for the editor's node
 
     def poll(self) -> Job[Any] | None:
-        if self._entered and self.workspace.chosen is None and (first := self.ui.volumeSelector.currentNode()):
-            self.workspace.suggest([*volumesOnShow(), first])
         self.workspace.poll()
-        return self.workspace.job
+        for section in self._sections:
+            section.poll()
+        return self.patient.job or self.workspace.job
 
     def state(self) -> Hashable:
-        return self.workspace.state(), self._paint.brush(), self.ui.editor.segmentationNodeID()
+        return self.workspace.state(), *(section.state() for section in self._sections)
 
     def tell(self, message: str) -> None:
         self.workspace.notice = message
 
     def show(self) -> None:
-        exam = self.workspace.chosen
-        self.watch(exam and exam.strokes)
-        if exam:
-            self.ui.volumeSelector.setCurrentNode(exam.volume)
+        case = self.workspace.chosen
+        self.watch(case and case.seeds)
+        self.showStatus(self.workspace.status())
         for section in self._sections:
-            section.show(exam)
-
-    def _choose(self, volume: slicer.vtkMRMLVolumeNode | None) -> None:
-        if volume and volume.GetImageData() and self._entered:
-            self.workspace.choose(volume)
-            showVolume(volume, fit=True)
+            section.show(case)
 
     def reset(self, *event: object) -> None:
         self.workspace.reset()
         self.watch(None)
-        self._paint.putBrushDown()
-        self.ui.editor.setSegmentationNode(None)
+        self.paint.exit()

@@ -40,7 +40,7 @@ def registerCleanUp() -> None:
 
 
 def _cleanUp(scene: slicer.vtkMRMLScene, event: object) -> None:
-    from ..scene.leftovers import dropLeftovers
+    from ..scene.mrml.leftovers import dropLeftovers
 
     dropLeftovers(scene)
 
@@ -49,7 +49,7 @@ def _showSample(source: object) -> None:
     """The phantom is computed, not downloaded."""
     from lesion_self_train.measure.lesions import measure_lesions
 
-    from ..scene.geometry import worldPosition
+    from ..scene.mrml.geometry import worldPosition
     from ..scene.sample import loadSample
     from .views import jumpTo, showVolume
 

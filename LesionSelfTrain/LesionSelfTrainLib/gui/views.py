@@ -4,24 +4,33 @@ from collections.abc import Sequence
 
 import slicer
 
-from ..scene.geometry import frameOf
-from ..scene.nodes import nodesOf
-
-
-def volumesOnShow() -> list[slicer.vtkMRMLVolumeNode]:
-    views = nodesOf(slicer.mrmlScene, "vtkMRMLSliceCompositeNode")
-    return [
-        slicer.mrmlScene.GetNodeByID(view.GetBackgroundVolumeID()) for view in views if view.GetBackgroundVolumeID()
-    ]
+from ..scene.mrml.geometry import frameOf
+from ..scene.mrml.nodes import inScene, nodesOf, remove
+from ..scene.mrml.rois import RoiDrawing, readRoi
 
 
 def showVolume(volume: slicer.vtkMRMLVolumeNode, fit: bool = False) -> None:
-    """With `fit` the views also turn to its slices, in which a stroke leaves no gaps."""
-    slicer.util.setSliceViewerLayers(background=volume, fit=fit, rotateToVolumePlane=fit and frameOf(volume) is None)
+    slicer.util.setSliceViewerLayers(background=volume)
+    if fit:
+        turnToSlices(volume)
+        slicer.app.applicationLogic().FitSliceToAll()
+
+
+def turnToSlices(volume: slicer.vtkMRMLVolumeNode) -> None:
+    """In the volume's own slices a stroke leaves no gaps, and a flat box lies on one slice."""
+    for view in nodesOf(slicer.mrmlScene, "vtkMRMLSliceNode") if frameOf(volume) is None else ():
+        view.RotateToVolumePlane(volume)
 
 
 def showChart(chart: slicer.vtkMRMLPlotChartNode) -> None:
     slicer.modules.plots.logic().ShowChartInLayout(chart)
+
+
+def showTable(table: slicer.vtkMRMLTableNode) -> None:
+    layout, application = slicer.app.layoutManager(), slicer.app.applicationLogic()
+    layout.setLayout(slicer.modules.tables.logic().GetLayoutWithTable(layout.layout))
+    application.GetSelectionNode().SetActiveTableID(table.GetID())
+    application.PropagateTableSelection()
 
 
 def jumpTo(position: Sequence[float], centred: bool = True) -> None:
@@ -30,6 +39,23 @@ def jumpTo(position: Sequence[float], centred: bool = True) -> None:
     slicer.util.getNode("vtkMRMLCrosshairNodedefault").SetCrosshairRAS(position)
 
 
-def place(markups: slicer.vtkMRMLMarkupsNode) -> None:
-    slicer.modules.markups.logic().SetActiveList(markups)
-    slicer.app.applicationLogic().GetInteractionNode().SwitchToSinglePlaceMode()
+class RoiPlacement:
+    """Lets the user's next two clicks place a box."""
+
+    def __init__(self, volume: slicer.vtkMRMLVolumeNode) -> None:
+        self._drawing, self._mouse = RoiDrawing(volume), slicer.app.applicationLogic().GetInteractionNode()
+        turnToSlices(volume)
+        slicer.modules.markups.logic().SetActiveList(self._drawing.node)
+        self._mouse.SwitchToSinglePlaceMode()
+
+    def isOver(self) -> bool:
+        return self._mouse.GetCurrentInteractionMode() != self._mouse.Place or not inScene(self._drawing.node)
+
+    def end(self) -> slicer.vtkMRMLMarkupsROINode | None:
+        """The box, if it got both its corners."""
+        self._mouse.SwitchToViewTransformMode()
+        self._drawing.finish()
+        if inScene(self._drawing.node) and readRoi(self._drawing.node):
+            return self._drawing.node
+        remove(self._drawing.node)
+        return None

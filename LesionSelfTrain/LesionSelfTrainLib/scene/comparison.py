@@ -1,8 +1,6 @@
 """Set the lesions against a reference segment."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import slicer
@@ -10,79 +8,80 @@ import slicer
 import lesion_self_train as lst
 from lesion_self_train import InputError
 from lesion_self_train.evaluate.pair import FALSE, MISSED, TRUE, overlay
-from lesion_self_train.image.labels import LESION
 from lesion_self_train.image.resample import labels_on
 from lesion_self_train.image.volume import Volume
 from lesion_self_train.progress import Progress
 
-from .exam import Exam
-from .geometry import merged
-from .images import Images
-from .nodes import remove
-from .outline import Outline
-from .segments import (
-    BACKGROUND_COLOUR,
-    LESION_COLOUR,
-    RESULT_COLOUR,
-    addSegment,
-    newSegmentation,
-    readSegment,
-    writeSegment,
-)
-from .tables import filledTable
-
-_PARTS = {TRUE: ("True", RESULT_COLOUR), FALSE: ("False", LESION_COLOUR), MISSED: ("Missed", BACKGROUND_COLOUR)}
+from .case import Case
+from .i18n import _
+from .mrml.geometry import unionOf
+from .mrml.segments import BACKGROUND_COLOUR, LESION_COLOUR, RESULT_COLOUR, Segment, readSegments, writeSegments
+from .mrml.tables import filledTable
+from .workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Comparison:
+class _Comparison:
     measures: dict[str, float | None]  # by their title
-    parts: dict[int, Volume | None]
+    parts: Volume  # true, false and missed
 
 
-def comparing(
-    exam: Exam, images: Images, outline: Outline | None, reference: slicer.vtkMRMLSegmentationNode, referenceId: str
-) -> Callable[[Progress], Comparison]:
-    """Read the accepted lesions, the preview and the reference, and give the work of comparing them."""
-    frame = exam.images().frame
-    truth = readSegment(reference, referenceId, frame)
+def checkComparison(workspace: Workspace, referenceId: str) -> None:
+    if workspace.case and workspace.preview.job:
+        raise InputError(_("The outline is being computed; wait for it."))
+    if not (workspace.annotations.lesions or workspace.preview.outline):
+        raise InputError(_("There is no lesion to compare; outline one first."))
+    if not referenceId:
+        raise InputError(_("There is no reference; choose the segment that holds the true lesion."))
+
+
+def compare(workspace: Workspace, reference: slicer.vtkMRMLSegmentationNode, referenceId: str) -> None:
+    """Score the accepted lesions and the preview."""
+    workspace.poll()
+    case, annotations, grid = workspace.case, workspace.annotations, workspace.images().leading.grid
+    truth = readSegments(reference, case.frame)[referenceId].mask
     if truth is None:
-        raise InputError("The reference segment is empty; choose one that holds the true lesion.")
-    keys = [key for key in exam.lesionIds() if not (outline and key == exam.revising)]
-    accepted = [readSegment(exam.lesions, key, frame) for key in keys]
-    found = merged([(1, mask) for mask in (*accepted, outline.masks[LESION] if outline else None)])
+        raise InputError(_("The reference segment is empty; choose one that holds the true lesion."))
+    masks, probability = {key: lesion.segment.mask for key, lesion in annotations.lesions.items()}, None
+    with suppress(InputError):
+        masks[annotations.editing] = workspace.preview.current().lesion()
+        probability = workspace.preview.result().crop_probability if len(masks) == 1 else None
+    found = unionOf(list(masks.values()))
     if found is None:
-        raise InputError("There is no lesion to compare; segment one first.")
-    probability = outline.result.crop_probability if outline and not any(accepted) else None
+        raise InputError(_("There is no lesion to compare; outline one first."))
 
-    def compare(progress: Progress) -> Comparison:
+    def work(progress: Progress) -> _Comparison:
         from lesion_self_train.evaluate.measures import MEASURES  # needs scikit-learn, which may come later
 
-        progress(0, "Comparing")
-        scores = lst.score(Volume(labels_on(images.main.grid, found), images.main.grid), truth, probability=probability)
-        labels = overlay(found, truth)
-        titles = ("{label} ({unit})".format(**m.metadata).removesuffix(" ()") for m in MEASURES)
-        return Comparison(
-            dict(zip(titles, scores.as_dict().values(), strict=True)),
-            {label: Volume(labels.array == label, labels.grid).trimmed() for label in _PARTS},
-        )
+        progress(0, _("Comparing"))
+        scores = lst.score(Volume(labels_on(grid, found), grid), truth, probability=probability)
+        titles = ("{label} ({unit})".format(**measure.metadata).removesuffix(" ()") for measure in MEASURES)
+        return _Comparison(dict(zip(titles, scores.as_dict().values(), strict=True)), overlay(found, truth))
 
-    return compare
+    workspace.jobs.start(work, lambda comparison: _show(case, comparison))
 
 
-def overlayOf(exam: Exam) -> slicer.vtkMRMLSegmentationNode:
-    if exam.comparison is None:
-        raise InputError("There is no overlay yet; compare first.")
-    return exam.comparison
+def overlayOf(case: Case) -> slicer.vtkMRMLSegmentationNode:
+    if case.comparison is None:
+        raise InputError(_("There is no overlay yet; compare first."))
+    return case.comparison
 
 
-def showComparison(exam: Exam, comparison: Comparison) -> None:
+def _show(case: Case, comparison: _Comparison) -> None:
     """The measures as a table, and the true, false and missed voxels as segments."""
     values = ["" if value is None else f"{round(value, 4):g}" for value in comparison.measures.values()]
-    columns = {"Measure": list(comparison.measures), "Value": values}
-    exam.scores = filledTable(exam.node.GetScene(), exam.scores, f"{exam.volume.GetName()} scores", columns)
-    remove(exam.comparison)
-    exam.comparison = newSegmentation(exam.volume, "comparison", exam.volume.GetParentTransformNode())
-    for label, (name, colour) in _PARTS.items():
-        key = addSegment(exam.comparison, name, colour, name)
-        writeSegment(exam.comparison, key, comparison.parts[label], exam.images().frame)
+    columns = {_("Measure"): list(comparison.measures), _("Value"): values}
+    case.scores = filledTable(case.node.GetScene(), case.scores, _("{name} scores").format(name=case.title), columns)
+    parts = {
+        "True": (_("True"), RESULT_COLOUR, TRUE),
+        "False": (_("False"), LESION_COLOUR, FALSE),
+        "Missed": (_("Missed"), BACKGROUND_COLOUR, MISSED),
+    }
+    labels, grid = comparison.parts.array, comparison.parts.grid
+    segments = {
+        key: Segment(name, colour, Volume(labels == label, grid).trimmed())
+        for key, (name, colour, label) in parts.items()
+    }
+    case.comparison = case.comparison or case.newSegmentation("comparison")
+    writeSegments(case.comparison, segments, case.frame)
+    case.comparison.SetDisplayVisibility(True)

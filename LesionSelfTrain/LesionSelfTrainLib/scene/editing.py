@@ -1,121 +1,183 @@
 """What the Segment Editor effect reads and writes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from typing import Any
 
 import slicer
 
 from lesion_self_train import InputError, Settings
 from lesion_self_train.image.inputs import channels_of
-from lesion_self_train.image.labels import LESION
-from lesion_self_train.image.resample import labels_on, values_on
+from lesion_self_train.image.labels import BACKGROUND, LESION
+from lesion_self_train.image.resample import values_on
+from lesion_self_train.image.segments import is_outline
 from lesion_self_train.image.volume import Volume
 
-from .geometry import moved
-from .images import ImageNodes
-from .inputs import Inputs
-from .nodes import inScene
+from .i18n import _
+from .images import ImageNodes, VolumeNodes
+from .jobs import Job, Jobs, messageOf
+from .mrml.geometry import Frame, frameOf, moved, without
+from .mrml.nodes import inScene
+from .mrml.rois import readRoi
+from .mrml.segments import Segment, describe, labelmapFor, readSegments, segmentsOf, viewOfLabelmap
+from .mrml.views import followHideKey
+from .mrml.volumes import readVolume
 from .outline import Outline
 from .preview import Preview
-from .segments import (
-    holdsStrokes,
-    isFinished,
-    labelmapFor,
-    markAsFinishedLesion,
-    readOwnSegment,
-    segmentsKey,
-    segmentsOf,
-    viewOfLabelmap,
-)
-from .volumes import boxKey, readVolume
+from .prompt import Prompt
 
 
 class Editing:
-    """Grows one segment of the editor's segmentation from its strokes. The editor's node is asked for each time."""
+    """Grows one segment of the editor's segmentation from its strokes.
 
-    def __init__(self, scene: slicer.vtkMRMLScene, editorNode: Callable[[], slicer.vtkMRMLSegmentEditorNode]) -> None:
-        self._editorNode = editorNode
-        self._owner: slicer.vtkMRMLSegmentationNode | None = None  # the segmentation that the IDs belong to
-        self.preview = Preview(scene, self.inputs, self._editable)
-        self.lesionId = self.backgroundId = ""
-        self.box: slicer.vtkMRMLMarkupsROINode | None = None
-        self.scope = Settings().scope
+    Args:
+        editorNode: Gives the editor's parameter node, which may change.
+        saveStateForUndo: Begins a step of the editor's undo.
+    """
+
+    def __init__(
+        self,
+        scene: slicer.vtkMRMLScene,
+        editorNode: Callable[[], slicer.vtkMRMLSegmentEditorNode],
+        saveStateForUndo: Callable[[], object],
+    ) -> None:
+        self._scene, self._editorNode, self._saveStateForUndo = scene, editorNode, saveStateForUndo
+        self._owner: slicer.vtkMRMLSegmentationNode | None = None  # the segmentation that the choices belong to
+        self._masking: Hashable = None  # at the last poll
+        self._jobs = Jobs(self._segmentsKey)
+        self.preview = Preview(scene, self.prompt)
+        self.preview.restrict = self._editable
+        self.lesionId = self.backgroundId = self.notice = ""
+        self.roi: slicer.vtkMRMLMarkupsROINode | None = None
+        self.further: VolumeNodes = ()
+        self.scope, self.threshold = Settings().scope, 0.5
 
     @property
     def segmentation(self) -> slicer.vtkMRMLSegmentationNode | None:
         editor = self._editorNode()
         return editor and editor.GetSegmentationNode()
 
+    @property
+    def volume(self) -> slicer.vtkMRMLScalarVolumeNode:
+        volume = self.segmentation and self._editorNode().GetSourceVolumeNode()
+        if volume is None:
+            raise InputError(_("There is no source volume; choose the one that shows the lesion."))
+        return volume
+
+    @property
+    def job(self) -> Job[Any] | None:
+        return self._jobs.first or self.preview.job
+
     def suggestSegments(self) -> None:
         """Of two segments with strokes the first is the lesion, as painted in that order; a name overrules that."""
-        node, segments = self.segmentation, segmentsOf(self.segmentation)
+        node, segments = self.segmentation, self._segments()
         if self.preview.active or node is None:
             return
+        if node is not self._owner:
+            self.roi, self.further = None, ()
         if node is not self._owner or self.backgroundId not in segments:
-            self.backgroundId = next((key for key in segments if segments[key].GetName().lower() == "background"), "")
+            self.backgroundId = next((key for key in segments if segments[key].name.lower() == "background"), "")
         self._owner = node
-        unfinished = [key for key in segments if key != self.backgroundId and not isFinished(segments[key])]
-        painted = [key for key in unfinished[-2:] if readOwnSegment(node, key) and holdsStrokes(node, key)]
+        unfinished = [key for key in segments if key != self.backgroundId and not segments[key].isFinished]
+        painted = [key for key in unfinished[-2:] if (mask := segments[key].mask) and not is_outline(mask)]
         if len(painted) == 2 and not self.backgroundId:
             self.backgroundId = painted.pop()
             unfinished.remove(self.backgroundId)
         selected = self._editorNode().GetSelectedSegmentID()
         self.lesionId = selected if selected in unfinished else next(reversed(painted or unfinished), "")
 
-    def inputs(self) -> Inputs:
-        node = self.segmentation
-        volume = node and self._editorNode().GetSourceVolumeNode()
-        if volume is None or node is not self._owner or self.lesionId not in segmentsOf(node):
-            raise InputError("There is no lesion segment; choose the one that holds the lesion's strokes.")
+    def prompt(self) -> Prompt:
+        images, segments = ImageNodes.of(self.volume, self.further), self._segments()
+        if self.segmentation is not self._owner or self.lesionId not in segments:
+            raise InputError(_("There is no lesion segment; choose the one that holds the lesion's strokes."))
         if self.lesionId == self.backgroundId:
-            raise InputError("Lesion and background are the same segment; choose one for each.")
-        return Inputs(
-            ImageNodes(volume),
-            node,
-            self.lesionId,
-            self.backgroundId,
-            otherIds=[key for key in segmentsOf(node) if key not in (self.lesionId, self.backgroundId)],
-            box=self.box,
+            raise InputError(_("Lesion and background are the same segment; choose one for each."))
+        ids = {LESION: self.lesionId, BACKGROUND: self.backgroundId}
+        return Prompt(
+            images,
+            {label: segments[key] for label, key in ids.items() if key in segments},
+            readRoi(self.roi),
+            others=[segment for key, segment in segments.items() if key not in ids.values()],
             settings=Settings(scope=self.scope),
-            masking=self._maskingKey(),
+            threshold=self.threshold,
         )
 
     def poll(self) -> None:
         """As in Grow from seeds, the preview ends with its segment, its segmentation or its scene."""
         node = self.segmentation
-        self.box = self.box if inScene(self.box) else None
+        self.roi, self.further = self.roi if inScene(self.roi) else None, list(filter(inScene, self.further))
         if self.preview.active and (node is not self._owner or self.lesionId not in segmentsOf(node)):
-            self.preview.stop()
+            self.stop()
         if node is not self._owner:
             self.suggestSegments()
+        if self.preview.active and self._masking != (masking := self._maskingKey()):
+            self._masking = masking
+            self.preview.redraw()
         self.preview.poll()
+        followHideKey(self._scene, [self.preview.overlay.segmentation])
+        try:
+            self._jobs.poll()
+        except Exception as error:
+            self.notice = messageOf(error)
+
+    def stop(self) -> None:
+        self._jobs.cancel()
+        self.preview.reset()
+        self.preview.active = False
 
     def reset(self) -> None:
-        self.preview.stop()
-        self._owner = self.box = None
+        self.stop()
+        self._owner, self.roi, self.further = None, None, ()
+
+    def checkRunning(self) -> None:
+        if not (self.preview.active or self.job):
+            raise InputError(_("Nothing is running, and there is no preview."))
+
+    def status(self) -> str:
+        try:
+            self.prompt().check()
+            if not self.preview.active:
+                return self.notice or _("Click Initialize to see the outline.")
+            return self.notice or _("Preview: {size}. Apply to keep it.").format(size=self.preview.summary())
+        except InputError as error:
+            return self.notice or str(error)
 
     def state(self) -> Hashable:
         """Changes whenever there is something new to show in the effect's options."""
-        names = tuple((key, segment.GetName()) for key, segment in segmentsOf(self.segmentation).items())
-        return self.preview.state(), names, self._segmentsKey(), self.backgroundId, boxKey(self.box)
+        editor = self._editorNode()
+        choices = self.lesionId, self.backgroundId, readRoi(self.roi), editor and editor.GetMTime()
+        return self.preview.state(), self._segmentsKey(), choices, self.job, self.notice
 
-    def apply(self, saveStateForUndo: Callable[[], object]) -> None:
-        """Add the outline to the lesion's segment in one undo step, by the editor's masking and overlap settings."""
-        lesion, node = self.preview.current().lesion(), self._editorNode().GetSegmentationNode()
-        labelmap = labelmapFor(node, lesion, self.inputs().images.frame)
-        saveStateForUndo()
-        logic = slicer.vtkSlicerSegmentEditorLogic()
-        logic.SetMRMLScene(node.GetScene())
-        logic.SetSegmentEditorNode(self._editorNode())
-        logic.ModifySegmentByLabelmap(node, self.lesionId, labelmap, logic.ModificationModeAdd, True, False)
-        logic.SetSegmentEditorNode(None)
-        markAsFinishedLesion(segmentsOf(node)[self.lesionId])
+    def apply(self) -> None:
+        """Add the outline to the lesion's segment."""
+        self.poll()
+        self._write(self.lesionId, self.preview.current().lesion(), add=True)
         if self.preview.overlay.in3D:
-            node.CreateClosedSurfaceRepresentation()
-        self.preview.stop()
-        self.preview.threshold, self.lesionId = 0.5, ""
+            self._editorNode().GetSegmentationNode().CreateClosedSurfaceRepresentation()
+        self.stop()
+        self.threshold, self.lesionId = 0.5, ""
+
+    def _write(self, segmentId: str, mask: Volume, add: bool) -> None:
+        """In one undo step, by the editor's masking and overlap settings."""
+        node, logic = self._editorNode().GetSegmentationNode(), slicer.vtkSlicerSegmentEditorLogic()
+        labelmap = labelmapFor(node, mask, self._frame())
+        self._saveStateForUndo()
+        logic.SetMRMLScene(self._scene)
+        logic.SetSegmentEditorNode(self._editorNode())
+        mode = logic.ModificationModeAdd if add else logic.ModificationModeSet
+        logic.ModifySegmentByLabelmap(node, segmentId, labelmap, mode, True, False)
+        logic.SetSegmentEditorNode(None)
+        describe(segmentsOf(node)[segmentId], self._segments()[segmentId].asLesion())
+
+    def _frame(self) -> Frame:
+        volume = self.segmentation and self._editorNode().GetSourceVolumeNode()
+        return volume and frameOf(volume)
+
+    def _segments(self) -> Mapping[str, Segment]:
+        return readSegments(self.segmentation, self._frame())
 
     def _segmentsKey(self) -> Hashable:
-        return self.lesionId, segmentsKey(self.segmentation, segmentsOf(self.segmentation))
+        return tuple((key, segment.name, segment.digest) for key, segment in self._segments().items())
 
     def _maskingKey(self) -> Hashable:
         editor = self._editorNode()
@@ -130,16 +192,13 @@ class Editing:
         editor, lesion = self._editorNode(), outline.masks[LESION]
         if lesion is None or not self._maskingKey():
             return outline
-        node, frame = editor.GetSegmentationNode(), self.inputs().images.frame
-        protected = slicer.vtkOrientedImageData()
+        node, frame, protected = editor.GetSegmentationNode(), self._frame(), slicer.vtkOrientedImageData()
         geometry, maskId = labelmapFor(node, lesion, frame), editor.GetMaskSegmentID() or ""
         node.GenerateEditMask(protected, editor.GetMaskMode(), geometry, self.lesionId, maskId)
-        barred = viewOfLabelmap(protected)
-        allowed = ~labels_on(
-            lesion.grid, moved(Volume(barred.array != 0, barred.grid), node.GetParentTransformNode(), frame)
-        )
         if editor.GetSourceVolumeIntensityMask():
             lowest, highest = editor.GetSourceVolumeIntensityMaskRange()
-            values = values_on(lesion.grid, channels_of(readVolume(editor.GetSourceVolumeNode(), frame))[0])
-            allowed &= (values >= lowest) & (values <= highest)
-        return Outline.of(outline.result, {LESION: Volume(lesion.array & allowed, lesion.grid).trimmed()})
+            values = values_on(lesion.grid, channels_of(readVolume(self.volume, frame))[0])
+            lesion = Volume(lesion.array & (values >= lowest) & (values <= highest), lesion.grid)
+        excluded = viewOfLabelmap(protected)
+        excluded = moved(Volume(excluded.array != 0, excluded.grid), node.GetParentTransformNode(), frame)
+        return replace(outline, masks={LESION: without(lesion, excluded)})

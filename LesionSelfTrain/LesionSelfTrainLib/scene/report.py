@@ -1,103 +1,150 @@
-"""The measurements of finished lesions, as a table and a chart."""
+"""The accepted lesions' measurements: the panel's overview, the whole table, the chart and the kinetics map."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from math import isfinite
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-import slicer
+from lesion_self_train.features.lesion import FeatureSettings
+from lesion_self_train.image.units import Units
+from lesion_self_train.image.volume import Volume
+from lesion_self_train.measure.kinetics import CurveType, kinetic_classes, measure_kinetics
+from lesion_self_train.measure.table import Row, length_suffix, lesion_rows, size_column
+from lesion_self_train.progress import Progress, part_of
 
-from lesion_self_train.measure.enhancement import Enhancement, measure_enhancement
-from lesion_self_train.measure.lesions import Lesion, measure_lesions
-from lesion_self_train.progress import Progress
+from .annotations import Annotations
+from .case import Case
+from .i18n import _
+from .images import Images
+from .jobs import Job, Jobs
+from .mrml.geometry import unionOf
+from .mrml.nodes import remove
+from .mrml.segments import Segment, writeSegments
+from .mrml.tables import filledChart
+from .options import Options
+from .sizes import sizeText
+from .table import cell, lesionTable
 
-from .geometry import worldPosition
-from .images import ImageNodes, Images
-from .segments import readSegment, segmentsOf
-from .series import phaseTimes
-from .tables import filledChart, filledTable
-from .units import Units, counted
+_CURVE_COLOURS = {
+    CurveType.PERSISTENT: (0.2, 0.4, 1.0),
+    CurveType.PLATEAU: (1.0, 0.9, 0.1),
+    CurveType.WASH_OUT: (1.0, 0.1, 0.1),
+}
 
 
 @dataclass(frozen=True)
-class Row:
-    """One connected lesion. A segment may hold several."""
+class _Measured:
+    """One lesion."""
 
-    segmentId: str
-    lesion: Lesion
-    enhancement: Enhancement | None
-
-
-def measuring(
-    nodes: ImageNodes, images: Images, segmentation: slicer.vtkMRMLSegmentationNode, segmentIds: Sequence[str]
-) -> Callable[[Progress], list[Row]]:
-    """Read the segments, and give the work of measuring them."""
-    masks = {key: mask for key in segmentIds if (mask := readSegment(segmentation, key, nodes.frame))}
-
-    def measure(progress: Progress) -> list[Row]:
-        phases, rows = images.phases(progress), []
-        for done, (key, mask) in enumerate(masks.items()):
-            for lesion in measure_lesions(mask, images.main):
-                progress(done / len(masks), "Measuring")
-                rows.append(Row(key, lesion, measure_enhancement(lesion, phases) if phases else None))
-        return rows
-
-    return measure
+    row: Row
+    curve: Sequence[float] = ()
+    times: Sequence[float] | None = None
+    curveTypes: Volume | None = None
 
 
-def lesionTable(
-    table: slicer.vtkMRMLTableNode | None,
-    rows: Sequence[Row],
-    nodes: ImageNodes,
-    segmentation: slicer.vtkMRMLSegmentationNode,
-) -> slicer.vtkMRMLTableNode:
-    """A row for each lesion, and a last one with their count and total load."""
-    units, lesions = Units.of(nodes.volume), [row.lesion for row in rows]
-    masks = [lesion.mask for lesion in lesions]
-    positions = [worldPosition(lesion.centre, nodes.frame) for lesion in lesions]
-    measures = {
-        f"Axial diameter ({units.length})": [lesion.axial_diameter * units.lengthPerMm for lesion in lesions],
-        f"3D diameter ({units.length})": [lesion.longest_diameter * units.lengthPerMm for lesion in lesions],
-        **{f"{axis} (mm)": [position[index] for position in positions] for index, axis in enumerate("RAS")},
-        "Mean intensity": [lesion.mean_intensity for lesion in lesions],
-    }
-    if curves := [row.enhancement for row in rows if row.enhancement]:
-        measures["Peak enhancement (%)"] = [curve.peak for curve in curves]
-        measures["Wash-out (%)"] = [curve.wash_out for curve in curves]
-    columns = {
-        "Lesion": [*_names(rows, segmentation), f"Total: {counted(len(rows))}"],
-        f"{units.quantity} ({units.size})": [*(units.sizeOf([mask]) for mask in masks), units.sizeOf(masks)],
-        **{title: [*map(_cell, values), ""] for title, values in measures.items()},
-    }
-    return filledTable(segmentation.GetScene(), table, f"{nodes.volume.GetName()} measurements", columns)
+class Report:
+    """Keeps the measurements in step with the lesions. Only a lesion whose voxels have changed is measured again."""
+
+    def __init__(self) -> None:
+        self._jobs = Jobs(lambda: self._key)
+        self.reset()
+
+    @property
+    def job(self) -> Job[Any] | None:
+        return self._jobs.first
+
+    def reset(self) -> None:
+        self._jobs.cancel()
+        self._key: Hashable = None
+        self._setting: Hashable = None  # what all the measurements depend on
+        self._measured: dict[str, _Measured] = {}  # by the mask's digest
+        self._units: Units | None = None
+
+    def state(self) -> Hashable:
+        return self._key, self.job
+
+    def rowOf(self, segment: Segment) -> dict[str, Any]:
+        return self._measured[segment.digest].row if segment.digest in self._measured else {}
+
+    def overview(self, annotations: Annotations) -> tuple[list[str], list[list[str]]]:
+        """The titles and the rows of what people read first. A cell stays empty until it is measured."""
+        units, kinds = self._units, {kind.title: title for kind, title in _curveTitles().items()}
+        rows = []
+        for lesion in annotations.lesions.values():
+            cells, row = ["", "", ""], self.rowOf(lesion.segment)
+            if units and row:
+                diameter = cell(row[f"longest_diameter_{length_suffix(units)}"])
+                size = f"{sizeText(row[size_column(units)], units)} {units.size_unit}"
+                cells = [size, f"{diameter} {units.length_unit}", kinds.get(row.get("hot_spot_type", ""), "")]
+            rows.append([lesion.segment.name, *cells])
+        return [_("Lesion"), _("Area") if units and units.flat else _("Volume"), _("Diameter"), _("Kinetics")], rows
+
+    def poll(self, case: Case, annotations: Annotations, images: Callable[[], Images], options: Options) -> None:
+        segments = [lesion.segment for lesion in annotations.lesions.values()]
+        features = options.features if options.withFeatures else None
+        setting = case.images().key(), features
+        key = setting, tuple((segment.name, segment.digest) for segment in segments), options.kineticsMap
+        if key != self._key:
+            self._key = key
+            if setting != self._setting:
+                self._setting, self._measured = setting, {}
+            if case.lesions:
+                self._start(case, segments, images(), features, options.kineticsMap)
+        self._jobs.poll()
+
+    def _start(
+        self, case: Case, segments: Sequence[Segment], images: Images, features: FeatureSettings | None, withMap: bool
+    ) -> None:
+        known, self._units = self._measured, images.units
+        masks = {segment.digest: segment.mask for segment in segments if segment.mask}
+
+        def work(progress: Progress) -> dict[str, _Measured]:
+            parts = (part_of(progress, done / len(masks), (done + 1) / len(masks)) for done in range(len(masks)))
+            shares = zip(masks.items(), parts, strict=True)
+            return {key: known.get(key) or _measure(mask, images, features, share) for (key, mask), share in shares}
+
+        def show(measured: dict[str, _Measured]) -> None:
+            self._measured = measured
+            present = [segment for segment in segments if segment.mask]
+            rows = [{**self.rowOf(segment), "lesion": segment.name} for segment in present]
+            case.table = lesionTable(case.table, case.volume, images.units, rows)
+            _showCurves(case, {segment.name: measured[segment.digest] for segment in present})
+            _showCurveTypes(case, list(measured.values()) if withMap else [])
+
+        self._jobs.start(work, show)
 
 
-def enhancementChart(
-    chart: slicer.vtkMRMLPlotChartNode | None,
-    rows: Sequence[Row],
-    nodes: ImageNodes,
-    segmentation: slicer.vtkMRMLSegmentationNode,
-) -> slicer.vtkMRMLPlotChartNode:
-    labels, unit = phaseTimes(nodes.series)
-    try:
-        times, axis = [float(label) for label in labels], f"Time ({unit})" if unit else "Phase"
-    except ValueError:
-        times, axis = list(range(len(labels))), "Phase"
-    named = zip(_names(rows, segmentation), rows, strict=True)
-    lines = {name: row.enhancement.curve for name, row in named if row.enhancement}
-    name, axes = f"{nodes.volume.GetName()} enhancement", (axis, "Enhancement (%)")
-    return filledChart(segmentation.GetScene(), chart, name, axes, times[nodes.phases[0] :], lines)
+def _measure(mask: Volume, images: Images, features: FeatureSettings | None, progress: Progress) -> _Measured:
+    phases = images.phases(progress)
+    measured = _Measured(lesion_rows("", [("", mask)], images.leading, phases, images.units, features, progress)[0])
+    if phases and (kinetics := measure_kinetics(mask, phases)):
+        return replace(measured, curve=kinetics.curve, times=phases.times, curveTypes=kinetic_classes(mask, phases))
+    return measured
 
 
-def _names(rows: Sequence[Row], segmentation: slicer.vtkMRMLSegmentationNode) -> list[str]:
-    """The number in front also keeps a spreadsheet from taking a name for a formula."""
-    segments = segmentsOf(segmentation)
-    return [f"{number}. {segments[row.segmentId].GetName()}" for number, row in enumerate(rows, start=1)]
+def _curveTitles() -> dict[CurveType, str]:
+    return {CurveType.PERSISTENT: _("persistent"), CurveType.PLATEAU: _("plateau"), CurveType.WASH_OUT: _("wash-out")}
 
 
-def _cell(value: float) -> str:
-    """One decimal, or three digits of a small value such as a diffusion coefficient."""
-    if not isfinite(value):
-        return ""
-    return f"{value:.1f}" if abs(value) >= 1 else f"{value:.3g}"
+def _showCurves(case: Case, lesions: Mapping[str, _Measured]) -> None:
+    lines = {name: lesion.curve for name, lesion in lesions.items() if lesion.curve}
+    if lines or case.enhancementChart:
+        first = lesions[next(iter(lines))] if lines else _Measured({})
+        axes = _("Time (s)") if first.times else _("Phase"), _("Enhancement (%)")
+        name, x = _("{name} enhancement").format(name=case.title), first.times or range(len(first.curve))
+        case.enhancementChart = filledChart(case.node.GetScene(), case.enhancementChart, name, axes, x, lines)
+
+
+def _showCurveTypes(case: Case, lesions: Sequence[_Measured]) -> None:
+    maps = [lesion.curveTypes for lesion in lesions if lesion.curveTypes]
+    if not maps:
+        remove(case.kineticsMap)
+        return
+    segments = {}
+    for kind, title in _curveTitles().items():
+        mask = unionOf([Volume(each.array == kind, each.grid).trimmed() for each in maps])
+        segments[kind.title] = Segment(title, _CURVE_COLOURS[kind], mask)
+    case.kineticsMap = case.kineticsMap or case.newSegmentation("kinetics")
+    case.kineticsMap.GetDisplayNode().SetVisibility2DOutline(False)
+    writeSegments(case.kineticsMap, segments, case.frame)

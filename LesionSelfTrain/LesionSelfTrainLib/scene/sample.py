@@ -1,15 +1,15 @@
 """The breast phantom as scene nodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import slicer
 
 from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import Phantom, breast_phantom
 
-from .exam import Exam
-from .geometry import ijkToRasOf, imageDataOf
-from .segments import RESULT_COLOUR, addSegment, newSegmentation, writeSegment
+from .case import Case
+from .mrml.geometry import ijkToRasOf, imageDataOf
+from .mrml.segments import RESULT_COLOUR, Segment, newSegmentation, writeSegments
 
 TRUTH = "Truth"
 
@@ -40,13 +40,16 @@ def loadSample(scene: slicer.vtkMRMLScene, phantom: Phantom | None = None) -> Sa
     volume.GetDisplayNode().SetWindowLevelMinMax(*volume.GetImageData().GetScalarRange())
     truth = newSegmentation(volume, "truth", None)
     truth.SetDisplayVisibility(False)
-    writeSegment(truth, addSegment(truth, TRUTH, RESULT_COLOUR, TRUTH), Volume.of(phantom.truth).trimmed(), None)
+    mask = Volume.of(phantom.truth)
+    writeSegments(truth, {TRUTH: Segment(TRUTH, RESULT_COLOUR, Volume(mask.array != 0, mask.grid).trimmed())}, None)
     return Sample(phantom, volume, truth)
 
 
 def paintSample(sample: Sample) -> tuple[slicer.vtkMRMLSegmentationNode, str, str]:
     """Paint the phantom's example strokes, and give their segmentation, lesion ID and background ID."""
-    exam, strokes = Exam.of(sample.volume), Volume.of(sample.phantom.strokes)
-    for label, key in exam.prepareStrokes().items():
-        writeSegment(exam.strokes, key, Volume(strokes.array == label, strokes.grid).trimmed(), None)
-    return exam.strokes, exam.lesionId, exam.backgroundId
+    case, labels = Case.of(sample.volume), Volume.of(sample.phantom.strokes)
+    annotations = case.read()
+    masks = {label: Volume(labels.array == label, labels.grid).trimmed() for label in annotations.seeds}
+    seeds = {label: replace(segment, mask=masks[label]) for label, segment in annotations.seeds.items()}
+    case.write(replace(annotations, seeds=seeds))
+    return case.seeds, case.lesionId, case.backgroundId

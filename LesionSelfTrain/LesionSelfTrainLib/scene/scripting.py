@@ -1,6 +1,6 @@
 """Segment and measure in one call each, on the calling thread."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,15 +8,20 @@ from typing import Any
 import slicer
 
 from lesion_self_train import InputError, Settings
+from lesion_self_train.features.lesion import FeatureSettings
+from lesion_self_train.image.labels import LESION
+from lesion_self_train.measure.lesions import lesions_of
+from lesion_self_train.measure.table import lesion_rows
 from lesion_self_train.progress import Progress, silent
 
-from .accept import writeOutline
+from .i18n import _
 from .images import ImageNodes
-from .inputs import Inputs
+from .lesions import freeNames, newId, newLesion, tissuesOf
+from .mrml.rois import readRoi
+from .mrml.segments import newSegmentation, readSegments, writeSegments
 from .outline import Outliner
-from .report import lesionTable, measuring
-from .segments import newSegmentation, segmentsOf
-from .series import defaultPhases, seriesOf
+from .prompt import Prompt
+from .table import lesionTable
 
 type Volumes = slicer.vtkMRMLScalarVolumeNode | Sequence[slicer.vtkMRMLScalarVolumeNode]
 
@@ -49,41 +54,54 @@ def segment(
     Raises:
         InputError: The input cannot be used; the scene is unchanged.
     """
-    strokeIds = {lesionId, backgroundId, *classIds} - {""}
-    if unknown := strokeIds - segmentsOf(strokes).keys():
-        raise InputError(f"The strokes have no segment with the ID {min(unknown)!r}; give an ID, not a name.")
     images = _imageNodes(volumes)
-    inputs = Inputs(
+    ids, drawn = dict(enumerate([lesionId, backgroundId, *classIds], start=LESION)), readSegments(strokes, images.frame)
+    _checkIds(ids.values(), drawn)
+    present = readSegments(output, images.frame)
+    prompt = Prompt(
         images,
-        strokes,
-        lesionId,
-        backgroundId,
-        classIds,
-        otherIds=[key for key in segmentsOf(strokes) if key not in strokeIds],
-        finished=output,
-        finishedIds=[] if output is strokes else list(segmentsOf(output)),
-        box=box,
-        settings=Settings(**settings),
-        model=Path(model) if model else None,
+        {label: drawn[key] for label, key in ids.items() if key},
+        readRoi(box),
+        [] if output is strokes else list(present.values()),
+        [segment for key, segment in drawn.items() if key not in ids.values()],
+        Settings(**settings),
+        Path(model) if model else None,
+        threshold,
     )
-    outline = Outliner().work(inputs, threshold)(progress)
-    outline.lesion()  # before the scene is touched
+    outline = Outliner().work(prompt)(progress)
+    name, key = next(freeNames({segment.name for segment in present.values()})), newId()
+    found = {key: newLesion(name, outline.lesion()).segment, **tissuesOf(outline, prompt.seeds, name)}
     output = output or newSegmentation(images.volume, "lesions", images.volume.GetParentTransformNode())
-    return output, writeOutline(output, outline, inputs)[0]
+    writeSegments(output, {**present, **found}, images.frame)
+    return output, key
 
 
 def measure(
-    volumes: Volumes, segmentation: slicer.vtkMRMLSegmentationNode, segmentIds: Sequence[str] | None = None
+    volumes: Volumes,
+    segmentation: slicer.vtkMRMLSegmentationNode,
+    segmentIds: Sequence[str] | None = None,
+    *,
+    features: bool = False,
+    binWidth: float | None = None,
 ) -> slicer.vtkMRMLTableNode:
-    """A new table of each connected lesion in these segments, or in all."""
-    images, segmentIds = _imageNodes(volumes), list(segmentsOf(segmentation)) if segmentIds is None else segmentIds
-    rows = measuring(images, images.read(), segmentation, segmentIds)(silent)
-    return lesionTable(None, rows, images, segmentation)
+    """A new table of each connected lesion in these segments, or in all. `features` adds texture and shape."""
+    nodes = _imageNodes(volumes)
+    images, segments = nodes.read(), readSegments(segmentation, nodes.frame)
+    _checkIds(segmentIds or (), segments)
+    chosen = [segments[key] for key in (segments if segmentIds is None else segmentIds)]
+    lesions = [part for each in chosen if each.mask for part in lesions_of({each.name: each.mask}, split=True)]
+    settings = FeatureSettings(bin_width=binWidth) if features or binWidth else None
+    rows = lesion_rows("", lesions, images.leading, images.phases(), images.units, settings)
+    return lesionTable(None, nodes.volume, images.units, rows)
 
 
 def _imageNodes(volumes: Volumes) -> ImageNodes:
     nodes = list(volumes) if isinstance(volumes, Sequence) else [volumes]
     if not nodes or not all(isinstance(node, slicer.vtkMRMLScalarVolumeNode) for node in nodes):
-        raise InputError("The images are not volume nodes; give one, or a list of them.")
-    series = seriesOf(nodes[0])
-    return ImageNodes(nodes[0], nodes[1:], series, defaultPhases(series))
+        raise InputError(_("The images are not volume nodes; give one, or a list of them."))
+    return ImageNodes.of(nodes[0], nodes)
+
+
+def _checkIds(ids: Iterable[str], segments: Collection[str]) -> None:
+    if unknown := set(ids) - {"", *segments}:
+        raise InputError(_("There is no segment with the ID {id!r}; give an ID, not a name.").format(id=min(unknown)))

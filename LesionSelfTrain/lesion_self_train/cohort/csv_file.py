@@ -20,8 +20,8 @@ def table_text(rows: Sequence[Mapping[str, object]], first: Sequence[str] = ()) 
     columns, text = _columns([first, *rows]), io.StringIO()
     # Quoted, text stays in its cell even where the spreadsheet splits at semicolons.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_as_text, columns))
-    writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
+    writer.writerow(map(as_text, columns))
+    writer.writerows([as_text(row.get(column)) for column in columns] for row in rows)
     return text.getvalue()
 
 
@@ -38,5 +38,5 @@ def _columns(rows: Sequence[Iterable[str]]) -> list[str]:
     return columns
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell

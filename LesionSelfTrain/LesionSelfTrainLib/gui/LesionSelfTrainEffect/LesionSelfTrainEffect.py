@@ -28,12 +28,13 @@ class LesionSelfTrainEffect(AbstractScriptedSegmentEditorEffect):
         return qt.QIcon(str(RESOURCES / "Icons" / "LesionSelfTrainEffect.png"))
 
     def helpText(self) -> str:
-        text: str = _("""Grow a lesion from a few strokes, by its texture<br>. Instructions:<p>
+        text: str = _("""Outline a lesion from a click or a few strokes<br>.
+        A network trained on synthetic lesions and a classifier self-trained on this patient agree on the outline.<p>
         <ul style="margin: 0">
-        <li>Paint a stroke inside the lesion in one segment, and strokes around it in another. One slice is enough.
+        <li>Paint a dab inside the lesion. Strokes around it, in a second segment, are optional.
         <li>Check that <dfn>Lesion</dfn> and <dfn>Background</dfn> name those two, and click <dfn>Initialize</dfn>.
-        <li>Where the preview is wrong, paint more strokes. It follows them.
-        <li>Click <dfn>Apply</dfn> to add the preview to the lesion's segment.
+        <li>Where the yellow outline is wrong, paint another dab. It changes just there.
+        <li>Click <dfn>Apply</dfn> to add the outline to the lesion's segment.
         </ul><p>
         Other segments are kept out of the lesion, unless they surround its strokes.<p>""")
         return "<html>" + text

@@ -1,4 +1,4 @@
-"""A control for each of the engine's settings, and the choice of segmentations."""
+"""A control for each of the engine's settings, and the choice of nodes."""
 
 from dataclasses import Field, fields
 from functools import partial
@@ -8,25 +8,30 @@ import qt
 from slicer.i18n import tr as _
 
 from lesion_self_train import Settings
-from lesion_self_train.methods import METHODS, Needs
+from lesion_self_train.methods import METHODS
 
-from ...scene.exam import Exam
-from ..form import scopeTitles
-from . import NODE_CHANGED, Section
+from ...scene.case import Case
+from ..controls import NODE_CHANGED
+from . import Section
 
 
 class AdvancedSection(Section):
     def connect(self) -> None:
-        ui, on, workspace = self.ui, self.form.on, self.workspace
-        on(ui.strokesSelector, NODE_CHANGED, lambda node: workspace.exam.useStrokes(node))
-        on(ui.lesionsSelector, NODE_CHANGED, lambda node: workspace.exam.useLesions(node))
-        self._controls = {setting.name: self._addControl(setting) for setting in fields(Settings)}
+        ui, on, workspace = self.ui, self.panel.on, self.workspace
+        on(ui.roiSelector, NODE_CHANGED, lambda node: workspace.case.useRoi(node))
+        on(ui.seedsSelector, NODE_CHANGED, lambda node: workspace.case.useSeeds(node))
+        on(ui.lesionsSelector, NODE_CHANGED, lambda node: workspace.case.useLesions(node))
+        self.bindOption(ui.liveCheckBox, "toggled(bool)", "live")
+        settings = [setting for setting in fields(Settings) if setting.name != "scope"]  # that one is in plain sight
+        self._controls = {setting.name: self._addControl(setting) for setting in settings}
 
-    def show(self, exam: Exam | None) -> None:
-        self.ui.strokesSelector.setCurrentNode(exam and exam.strokes)
-        self.ui.lesionsSelector.setCurrentNode(exam and exam.lesions)
-        self.needVolume(self.ui.strokesSelector, self.ui.lesionsSelector)
-        settings = self.workspace.options.settings
+    def show(self, case: Case | None) -> None:
+        ui, settings = self.ui, self.workspace.options.settings
+        ui.roiSelector.setCurrentNode(case and case.roi)
+        ui.seedsSelector.setCurrentNode(case and case.seeds)
+        ui.lesionsSelector.setCurrentNode(case and case.lesions)
+        ui.liveCheckBox.checked = self.workspace.options.live
+        self.needCase(ui.roiSelector, ui.seedsSelector, ui.lesionsSelector)
         for name, control in self._controls.items():
             value = getattr(settings, name)
             if isinstance(control, qt.QComboBox):
@@ -40,20 +45,19 @@ class AdvancedSection(Section):
         change = partial(self._change, setting.name)
         if "choices" in setting.metadata:
             control = _comboBox(setting)
-            self.form.on(control, "currentIndexChanged(int)", lambda index: change(control.itemData(index)))
+            self.panel.on(control, "currentIndexChanged(int)", lambda index: change(control.itemData(index)))
         elif isinstance(setting.default, bool):
             control = qt.QCheckBox()
-            self.form.on(control, "toggled(bool)", change)
+            self.panel.on(control, "toggled(bool)", change)
         else:
             whole = isinstance(setting.default, int)
             control = qt.QSpinBox() if whole else qt.QDoubleSpinBox()
             control.setRange(*setting.metadata["limits"])
             control.setStepType(control.DefaultStepType if whole else control.AdaptiveDecimalStepType)
             control.keyboardTracking = False
-            self.form.on(control, "valueChanged(int)" if whole else "valueChanged(double)", change)
+            self.panel.on(control, "valueChanged(int)" if whole else "valueChanged(double)", change)
         control.objectName, control.toolTip = f"{setting.name}Setting", _(setting.metadata["help"])
-        section = self.ui.channelsSection if setting.name == "scope" else self.ui.advancedSection
-        section.layout().addRow(_(setting.metadata["label"]) + ":", control)
+        self.ui.advancedSection.layout().addRow(_(setting.metadata["label"]) + ":", control)
         return control
 
     def _change(self, name: str, value: object) -> None:
@@ -61,11 +65,9 @@ class AdvancedSection(Section):
 
 
 def _comboBox(setting: Field[Any]) -> qt.QComboBox:
-    """The panel offers the methods that run from strokes or a box."""
-    comboBox, titles = qt.QComboBox(), scopeTitles() if setting.name == "scope" else {}
+    comboBox = qt.QComboBox()
     for choice in setting.metadata["choices"]:
-        method = METHODS[choice] if setting.name == "method" else None
-        if method is None or method.needs is not Needs.CASES:
-            comboBox.addItem(titles.get(choice, str(choice)), choice)
-            comboBox.setItemData(comboBox.count - 1, method.summary if method else "", qt.Qt.ToolTipRole)
+        comboBox.addItem(str(choice), choice)
+        if setting.name == "method":
+            comboBox.setItemData(comboBox.count - 1, _(METHODS[choice].summary), qt.Qt.ToolTipRole)
     return comboBox

@@ -1,83 +1,146 @@
-"""Strokes and the box."""
+"""Strokes and the box. A hidden Segment Editor does the painting."""
 
 from collections.abc import Hashable
+from functools import partial
 
 import qt
+import slicer
+from slicer.i18n import tr as _
 
 from lesion_self_train.image.labels import BACKGROUND, LESION
 
-from ...scene.accept import clearStrokes
-from ...scene.exam import Exam
-from ...scene.nodes import singleton
+from ...scene.annotations import Annotations
+from ...scene.case import Case
+from ...scene.lesions import withTissueClass
+from ...scene.mrml.nodes import singleton
+from ...scene.mrml.views import volumesOnShow
 from ...scene.options import MODULE_NAME
-from ..views import place, showVolume, volumesOnShow
-from . import NODE_CHANGED, Section
+from ..controls import fill
+from ..views import RoiPlacement, turnToSlices
+from . import Section
 
-_SEGMENT_ROWS = 4  # a taller list would push the result out of sight
+_BRUSH = "BrushRelativeDiameter"
 
 
 class PaintSection(Section):
     def connect(self) -> None:
-        ui, on = self.ui, self.form.on
+        ui, panel, workspace = self.ui, self.panel, self.workspace
+        self._placement: RoiPlacement | None = None
+        self._case: Case | None = None  # the one that the brush was taken up for
+        self._views: Hashable = None
         self._attachEditor()
-        ui.editor.setMRMLScene(self.form.scene)
-        ui.editor.setEffectNameOrder(["Paint", "Erase", "Draw"])
-        ui.editor.unorderedEffectsVisible = ui.editor.maskingSectionVisible = False
-        ui.editor.findChild("QWidget", "SegmentsTableView").maximumHeight = (
-            _SEGMENT_ROWS * ui.lesionButton.sizeHint.height()
-        )
-        ui.editor.setSizePolicy(qt.QSizePolicy.Preferred, qt.QSizePolicy.Fixed)
-        on(ui.lesionButton, "clicked()", lambda: self._paint(LESION))
-        on(ui.backgroundButton, "clicked()", lambda: self._paint(BACKGROUND))
-        on(ui.clearButton, "clicked()", self._clear)
-        on(ui.boxSelector, NODE_CHANGED, lambda box: setattr(self.workspace.exam, "box", box))
-        on(ui.placeBoxButton, "clicked()", self._placeBox)
+        ui.editor.setMRMLScene(panel.scene)
+        panel.command(ui.lesionButton, partial(self.takeBrush, LESION), "L")
+        panel.command(ui.backgroundButton, partial(self.takeBrush, BACKGROUND), "N")
+        panel.command(ui.roiButton, self._placeRoi, "P")
+        panel.command(ui.eraseButton, self._takeEraser, "E")
+        panel.command(ui.clearButton, self._clear, "Shift+E")
+        panel.command(ui.undoButton, workspace.undo, "Z", "Ctrl+Z")
+        panel.command(ui.redoButton, workspace.redo, "Y", "Ctrl+Y", "Ctrl+Shift+Z")
+        panel.command(ui.addTissueButton, self._addTissueClass)
+        panel.onKey("Esc", self._putToolsDown)
+        panel.on(ui.tissueComboBox, "activated(int)", lambda index: self.takeBrush(BACKGROUND + 1 + index))
+        panel.on(ui.brushSlider, "valueChanged(double)", self._setBrushSize)
 
-    def show(self, exam: Exam | None) -> None:
-        ui, strokes = self.ui, exam and exam.strokes
-        self._attachEditor()
-        if ui.editor.segmentationNode() is not strokes:
-            ui.editor.setSegmentationNode(strokes)
-        if exam and strokes and ui.editor.sourceVolumeNode() is not exam.volume:
-            ui.editor.setSourceVolumeNode(exam.volume)
-        ui.editor.visible = strokes is not None
-        ui.lesionButton.checked = exam is not None and self.brush() == exam.lesionId
-        ui.backgroundButton.checked = exam is not None and self.brush() == exam.backgroundId
-        ui.boxSelector.setCurrentNode(exam and exam.box)
-        self.needVolume(ui.lesionButton, ui.backgroundButton, ui.clearButton, ui.boxSelector, ui.placeBoxButton)
+    def poll(self) -> None:
+        """Each patient opens ready for painting."""
+        case = self.workspace.chosen if self.panel.entered else None
+        if case != self._case or (case and case.seeds is not self.ui.editor.segmentationNode()):
+            self.exit()
+            self._case = case
+            if case:
+                turnToSlices(case.volume)
+                self.takeBrush(LESION)
+        if case and self._placement and self._placement.isOver():
+            roi, self._placement = self._placement.end(), None
+            case.useRoi(case.own(roi) if roi else case.roi)
+            self.takeBrush(LESION)
+        views = case and {view for view, volume in volumesOnShow(self.panel.scene).items() if case.shows(volume)}
+        if views != self._views and self.ui.editor.activeEffect():
+            self.ui.editor.setupViewObservations()  # it listens only to the views that show the strokes
+        self._views = frozenset(views or ())
 
-    def brush(self) -> Hashable:
-        """The ID of the segment that a drag in a view would change."""
-        return self.ui.editor.currentSegmentID() if self.ui.editor.activeEffect() else None
+    def state(self) -> Hashable:
+        return self._tool(), self._brushSize()
 
-    def putBrushDown(self) -> None:
+    def show(self, case: Case | None) -> None:
+        ui, tool, history = self.ui, self._tool(), self.workspace.history
+        tools = {LESION: ui.lesionButton, BACKGROUND: ui.backgroundButton, "Erase": ui.eraseButton, "Box": ui.roiButton}
+        for each, button in tools.items():
+            button.checked = tool == each
+        seeds = self.workspace.annotations.seeds
+        fill(ui.tissueComboBox, [(str(label), seeds[label].name) for label in seeds if label > BACKGROUND])
+        ui.tissueComboBox.currentIndex = ui.tissueComboBox.findData(str(tool))
+        if size := self._brushSize():
+            ui.brushSlider.value = size
+        self.needCase(*tools.values(), ui.clearButton, ui.brushSlider, ui.addTissueButton)
+        self.panel.offer(ui.undoButton, history.checkUndo)
+        self.panel.offer(ui.redoButton, history.checkRedo)
+
+    def takeBrush(self, label: int = LESION) -> None:
+        case, editor = self.workspace.case, self.ui.editor
+        self._endPlacement()
+        case.prepareSeeds()
+        node = self._attachEditor()
+        editor.setSegmentationNode(case.seeds)
+        editor.setSourceVolumeNode(case.volume)
+        editor.setCurrentSegmentID(case.seedIds()[label])
+        node.SetOverwriteMode(node.OverwriteNone if case.otherIds else node.OverwriteAllSegments)
+        editor.setActiveEffectByName("Paint")
+        self._setBrushSize(self.ui.brushSlider.value)
+
+    def exit(self) -> None:
+        self._putToolsDown()
+        self.ui.editor.setSegmentationNode(None)
+        self._case = None
+
+    def _tool(self) -> int | str | None:
+        """The label that a drag in a view would paint, or what else it would do."""
+        effect, case = self.ui.editor.activeEffect(), self._case
+        if self._placement:
+            return "Box"
+        if not (effect and case and case.volume) or effect.name != "Paint":
+            return effect.name if effect else None
+        return next((label for label, key in case.seedIds().items() if key == self.ui.editor.currentSegmentID()), None)
+
+    def _brushSize(self) -> float | None:
+        size = self.ui.editor.activeEffect() and self._attachEditor().GetAttribute(_BRUSH)
+        return float(size) if size else None
+
+    def _setBrushSize(self, size: float) -> None:
+        self.ui.editor.effectByName("Paint").setCommonParameter(_BRUSH, size)
+
+    def _attachEditor(self) -> slicer.vtkMRMLSegmentEditorNode:
+        node = singleton(self.panel.scene, "vtkMRMLSegmentEditorNode", MODULE_NAME)
+        self.ui.editor.setMRMLSegmentEditorNode(node)
+        return node
+
+    def _takeEraser(self) -> None:
+        self.takeBrush()
+        self.ui.editor.setActiveEffectByName("Erase")
+        self.ui.editor.activeEffect().setParameter("EraseAllSegments", int(not self.workspace.case.otherIds))
+
+    def _placeRoi(self) -> None:
+        volume = self.workspace.case.volume
+        self._putToolsDown()
+        self._placement = RoiPlacement(volume)
+
+    def _endPlacement(self) -> None:
+        if self._placement:
+            self._placement.end()
+        self._placement = None
+
+    def _putToolsDown(self) -> None:
+        self._endPlacement()
         self.ui.editor.setActiveEffect(None)
         self.ui.editor.removeViewObservations()
 
-    def _attachEditor(self) -> None:
-        self.ui.editor.setMRMLSegmentEditorNode(singleton(self.form.scene, "vtkMRMLSegmentEditorNode", MODULE_NAME))
-
-    def _paint(self, label: int) -> None:
-        exam = self.workspace.exam
-        segmentId = exam.prepareStrokes()[label]
-        self._showOwnImage(exam)
-        self.form.refresh()
-        self.ui.editor.setCurrentSegmentID(segmentId)
-        self.ui.editor.setActiveEffectByName("Paint")
-
     def _clear(self) -> None:
-        self.ui.editor.saveStateForUndo()
-        clearStrokes(self.workspace.exam)
+        self.workspace.change(Annotations.cleared)
+        self.takeBrush()
 
-    def _placeBox(self) -> None:
-        self._showOwnImage(self.workspace.exam)
-        self.putBrushDown()
-        place(self.workspace.exam.newBox())
-
-    @staticmethod
-    def _showOwnImage(exam: Exam) -> None:
-        """Nobody should draw on one patient while looking at another."""
-        exam.setVisible(True)
-        onShow = volumesOnShow()
-        if not onShow or not all(map(exam.shows, onShow)):
-            showVolume(exam.volume, fit=True)
+    def _addTissueClass(self) -> None:
+        name = qt.QInputDialog.getText(self.panel.widget, _("Add a tissue class"), _("Name, such as oedema:"))
+        if name.strip():
+            self.workspace.change(lambda annotations: withTissueClass(annotations, name.strip()))
+            self.takeBrush(max(self.workspace.annotations.seeds))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import slicer
-
-Kind = TypeVar("Kind")
+import vtk
 
 
 def nodesOf(scene: slicer.vtkMRMLScene, className: str) -> list[slicer.vtkMRMLNode]:
@@ -30,14 +30,24 @@ def inScene(node: slicer.vtkMRMLNode | None) -> bool:
 
 
 def remove(node: slicer.vtkMRMLNode | None) -> None:
-    """Take the node out of its scene with its display nodes, if it is still there."""
+    """Take the node out of its scene with its display and storage nodes, if it is still there."""
     if node is None or not inScene(node):
         return
     displays = range(node.GetNumberOfDisplayNodes() if node.IsA("vtkMRMLDisplayableNode") else 0)
     parts = [node.GetNthDisplayNode(index) for index in displays]
+    if node.IsA("vtkMRMLStorableNode"):
+        parts.append(node.GetStorageNode())
     node.GetScene().RemoveNode(node)
     for part in parts:
         remove(part)
+
+
+def cachedOn[Kind](owner: vtk.vtkObject, key: Hashable, make: Callable[[], Kind]) -> Kind:
+    """One value for each VTK object, which lasts as long as the object does and the key stays the same."""
+    if getattr(owner, "lesionSelfTrainCache", (None,))[0] != key:
+        owner.lesionSelfTrainCache = key, make()
+    value: Kind = owner.lesionSelfTrainCache[1]
+    return value
 
 
 @dataclass
@@ -48,14 +58,20 @@ class Stored:
 
 
 class _Entry:
-    def __set_name__(self, owner: type, name: str) -> None:
+    """The scene stores it under the attribute's name, unless it is given another."""
+
+    def __init__(self, name: str = "") -> None:
         self.name = name
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = self.name or name
 
 
 class Value[Kind](_Entry):
     """A parameter, written as JSON so that it reads the same in every locale."""
 
-    def __init__(self, default: Kind) -> None:
+    def __init__(self, default: Kind, name: str = "") -> None:
+        super().__init__(name)
         self._default = json.dumps(default)
 
     def __get__(self, stored: Stored, owner: type) -> Kind:

@@ -32,6 +32,12 @@ def filledTable(
     return node
 
 
+def removeChart(chart: slicer.vtkMRMLPlotChartNode | None) -> None:
+    if chart is not None:
+        for node in (*_linesOf(chart), chart.GetNodeReference("values"), chart):
+            remove(node)
+
+
 def filledChart(
     scene: slicer.vtkMRMLScene,
     chart: slicer.vtkMRMLPlotChartNode | None,
@@ -42,7 +48,7 @@ def filledChart(
 ) -> slicer.vtkMRMLPlotChartNode:
     """`chart`, or a new one, showing just these lines."""
     chart = chart or scene.AddNewNodeByClass("vtkMRMLPlotChartNode", name)
-    earlier = [chart.GetNthPlotSeriesNode(index) for index in range(chart.GetNumberOfPlotSeriesNodes())]
+    earlier = _linesOf(chart)
     chart.RemoveAllPlotSeriesNodeIDs()
     for series in earlier:
         remove(series)
@@ -60,3 +66,7 @@ def filledChart(
     chart.SetXAxisTitle(axes[0])
     chart.SetYAxisTitle(axes[1])
     return chart
+
+
+def _linesOf(chart: slicer.vtkMRMLPlotChartNode) -> list[slicer.vtkMRMLPlotSeriesNode]:
+    return [chart.GetNthPlotSeriesNode(index) for index in range(chart.GetNumberOfPlotSeriesNodes())]

@@ -55,7 +55,9 @@ def imageDataOf(array: np.ndarray) -> vtk.vtkImageData:
     values = array.astype(np.uint8) if array.dtype == bool else array
     image = vtk.vtkImageData()
     image.SetDimensions(array.shape[2::-1])
-    image.GetPointData().SetScalars(numpy_to_vtk(values.reshape(-1, *array.shape[3:]), deep=True))
+    scalars = numpy_to_vtk(values.reshape(-1, *array.shape[3:]), deep=True)
+    scalars.SetName("ImageScalars")  # under any other name, the DICOM SEG exporter takes a segment for empty
+    image.GetPointData().SetScalars(scalars)
     return image
 
 
@@ -79,10 +81,20 @@ def merged(masks: Sequence[tuple[int, Volume | None]]) -> Volume | None:
     boxes = [endless.box_around(mask.grid) for _, mask in present]
     whole = union(boxes)
     grid = endless.cropped(whole)
-    labels = np.zeros(grid.shape, np.uint8)
+    labels = np.zeros(grid.shape, np.min_scalar_type(max(label for label, _ in present)))
     for (label, mask), box in zip(present[::-1], boxes[::-1], strict=True):
         labels[within(box, whole)][seeds_on(endless.cropped(box), mask) != 0] = label
     return Volume(labels, grid)
+
+
+def unionOf(masks: Sequence[Volume | None]) -> Volume | None:
+    labels = merged([(1, mask) for mask in masks])
+    return labels and Volume(labels.array.view(bool), labels.grid)
+
+
+def without(mask: Volume | None, other: Volume | None) -> Volume | None:
+    """The part of the mask that lies outside the other one."""
+    return Volume(mask.array & (labels_on(mask.grid, other) == 0), mask.grid).trimmed() if mask and other else mask
 
 
 def moved(volume: Volume, source: Frame, target: Frame, lattice: Grid | None = None) -> Volume:

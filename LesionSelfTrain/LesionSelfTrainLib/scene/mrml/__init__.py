@@ -1,0 +1,1 @@
+"""Adapters between MRML nodes and the engine's arrays."""
