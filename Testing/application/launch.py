@@ -14,9 +14,13 @@ def find_slicer():
     return os.environ.get("SLICER_EXECUTABLE") or shutil.which("Slicer")
 
 
-def run_in_slicer(script, *arguments):
-    """The script finds its arguments in `sys.argv`, and must end Slicer itself."""
-    command = [find_slicer(), "--no-splash", "--testing", "--additional-module-paths", MODULE]
+def run_in_slicer(script, *arguments, home=None):
+    """The script finds its arguments in `sys.argv`, and must end Slicer itself.
+
+    Slicer's settings are thrown away, unless it is given a `home` folder to keep them in.
+    """
+    command = [find_slicer(), "--no-splash", "--additional-module-paths", MODULE]
+    command += ["--ignore-slicerrc"] if home else ["--testing"]
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1200x24", *command]
     return subprocess.run(
@@ -25,6 +29,7 @@ def run_in_slicer(script, *arguments):
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        timeout=600,
+        env=os.environ | {"XDG_CONFIG_HOME": str(home)} if home else None,
+        timeout=900,
         check=False,
     )

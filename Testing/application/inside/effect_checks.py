@@ -3,7 +3,7 @@
 import numpy as np
 import slicer
 from patient import Patient
-from user import click, dice, drag, screenshot, settle, slow_worker, voxels
+from user import click, dice, drag, is_in_view, screenshot, settle, slow_worker, voxels
 
 
 def painted_in_editor():
@@ -34,10 +34,11 @@ def check_initialize_paint_apply_and_undo():
     node = editor.segmentationNode()
     lesion, background = node.GetSegmentation().GetSegmentIDs()
     assert not options.ui.acceptButton.enabled
-    click(options, "segmentButton")
+    assert is_in_view(options.ui.acceptButton)
+    click(options, "startButton")
     click(options, "show3DButton")
     screenshot("effect")
-    assert options.ui.segmentButton.text == "Update"
+    assert options.ui.startButton.text == "Search again"
     first = preview_of(options, patient)
     assert dice(first, patient.truth()) > 0.7
     editor.setActiveEffectByName("Paint")
@@ -61,7 +62,7 @@ def check_masking_and_cancel():
     patient, editor, options = painted_in_editor()
     nodes, values = slicer.mrmlScene.GetNumberOfNodes(), slicer.util.arrayFromVolume(patient.volume)
     lowest = np.median(values[patient.truth()]) + 0.5
-    click(options, "segmentButton")
+    click(options, "startButton")
     editor.mrmlSegmentEditorNode().SetSourceVolumeIntensityMaskRange(lowest, values.max())
     editor.mrmlSegmentEditorNode().SetSourceVolumeIntensityMask(True)
     settle(options)
@@ -73,7 +74,7 @@ def check_masking_and_cancel():
 def check_closing_the_scene_in_mid_run():
     _, _, options = painted_in_editor()
     with slow_worker():
-        options.ui.segmentButton.click()
+        options.ui.startButton.click()
         slicer.mrmlScene.Clear()
     settle(options)
     assert not options.preview.active

@@ -23,13 +23,11 @@ def check_the_self_test():
 def check_the_empty_panel_explains_itself():
     panel = open_panel()
     screenshot("empty")
-    assert "no volume" in panel.ui.statusLabel.text
-    for name in ("lesionButton", "segmentButton", "trainButton", "compareButton"):
+    assert panel.ui.statusLabel.text == "Load an image, or open a cohort."
+    for name in ("lesionButton", "acceptButton", "trainButton", "compareButton"):
         assert not getattr(panel.ui, name).enabled
-        assert "no volume" in getattr(panel.ui, name).toolTip
-    sections = panel.widget.findChildren("ctkCollapsibleButton")
-    assert [section.text for section in sections if not section.collapsed] == ["Paint", "Result"]
-    ours = ("Button", "Selector", "CheckBox", "ComboBox", "Slider", "Table", "Edit", "Setting")
+        assert "Load an image" in getattr(panel.ui, name).toolTip
+    ours = ("Button", "Selector", "CheckBox", "ComboBox", "Slider", "Table", "Edit", "Setting", "SpinBox")
     controls = [child for child in panel.widget.findChildren("QWidget") if not panel.ui.editor.isAncestorOf(child)]
     controls = [child for child in controls if child.objectName[:1].islower()]  # the rest are Slicer's
     bare = [child.objectName for child in controls if child.objectName.endswith(ours) and not child.toolTip]
@@ -40,10 +38,9 @@ def check_the_sample_data_entry():
     slicer.util.selectModule("SampleData")
     slicer.util.findChild(slicer.util.getModuleWidget("SampleData").parent, "BreastPhantomPushButton").click()
     panel = open_panel()
-    screenshot("sample")
     assert panel.ui.volumeSelector.currentNode().GetName().startswith("BreastPhantom")
     assert panel.ui.phasesComboBox.count == 3
-    assert "paint on the lesion" in panel.ui.segmentButton.toolTip
+    assert panel.ui.statusLabel.text == "Click on a lesion in the image."
 
 
 def check_a_declined_or_failed_install_changes_nothing():
@@ -67,7 +64,7 @@ def check_a_declined_or_failed_install_changes_nothing():
             mock.patch("slicer.packaging.pip_check", return_value=False),
             mock.patch("slicer.packaging.pip_ensure", side_effect=partial(refuse, error)),
         ):
-            click(panel, "segmentButton")
+            click(panel, "searchButton")
         assert message in panel.ui.statusLabel.text
         assert slicer.mrmlScene.GetNumberOfNodes() == nodes
 
@@ -76,7 +73,6 @@ def check_reload_leaves_one_working_panel():
     from patient import painted_patient
 
     _, old = painted_patient()
-    click(old, "segmentButton")
     slicer.util.reloadScriptedModule("LesionSelfTrain")
     panel = open_panel()
     assert panel is not old
@@ -84,8 +80,10 @@ def check_reload_leaves_one_working_panel():
     assert len(slicer.util.getNodes("Lesion preview", useLists=True)["Lesion preview"]) == 1
 
 
-def check_the_manuals_script():
+def check_the_manuals_scripts():
+    """That of the first release too."""
     manual = (Path(__file__).parents[3] / "docs" / "panel.md").read_text("utf-8")
-    names = {"slicer": slicer}
-    exec(manual.split("```python\n")[1].split("```")[0], names)
-    assert 4 < float(names["table"].GetCellText(0, 1)) < 16
+    released = Path(__file__).with_name("released_script.txt").read_text("utf-8")
+    for script in {manual.split("```python\n")[1].split("```")[0], released}:
+        exec(script, names := {"slicer": slicer})
+        assert 4 < float(names["table"].GetCellText(0, 1)) < 16

@@ -13,8 +13,11 @@ from user import (
     answer_dialog,
     centre_of_view,
     click,
+    dab,
     dice,
     drag,
+    hover,
+    is_in_view,
     look_at,
     open_panel,
     pause,
@@ -23,9 +26,12 @@ from user import (
     settle,
     slow_worker,
     voxels,
+    wait_until,
 )
 
 import lesion_self_train as lst
+from lesion_self_train.image.volume import Volume
+from LesionSelfTrainLib.scene.mrml.segments import Segment, newSegmentation, writeSegments
 
 
 def preview_of(panel, patient):
@@ -36,72 +42,79 @@ def cells(table, row=0):
     return {table.GetColumnName(column): table.GetCellText(row, column) for column in range(table.GetNumberOfColumns())}
 
 
-def select_row(panel, row):
+def overview(panel):
     table = panel.ui.lesionTable
-    index = table.model().index(row, 0)
-    table.setCurrentIndex(index)
+    return [[table.item(row, column).text() for column in range(table.columnCount)] for row in range(table.rowCount)]
 
 
 def expand(panel, name):
     """Open this section alone."""
     for section in panel.widget.findChildren("ctkCollapsibleButton"):
-        section.collapsed = section.objectName not in (name or "paintSection", "resultSection")
+        section.collapsed = section.objectName != name
 
 
-def check_from_strokes_to_a_measured_lesion():
-    patient = Patient()
+def open_on(patient):
     patient.show()
-    panel = open_panel()
-    patient.paint(panel)
-    screenshot("painted")
-    click(panel, "segmentButton")
-    click(panel, "show3DButton")
-    screenshot("preview")
-    assert panel.ui.statusLabel.text.startswith("Preview: 1 lesion")
-    assert panel.preview.overlay.segmentation.GetSegmentation().ContainsRepresentation("Closed surface")
-    click(panel, "show3DButton")
-    shown = preview_of(panel, patient)
-    assert dice(shown, patient.truth()) > 0.75
+    return open_panel()
 
-    press("A")
+
+def layout_of(panel):
+    """Where the image and the main controls are."""
+    controls = slicer.app.layoutManager().sliceWidget("Red"), panel.ui.acceptButton, panel.ui.saveButton
+    return [(control.mapToGlobal(qt.QPoint(0, 0)), control.size) for control in controls]
+
+
+def check_from_one_click_to_a_measured_lesion():
+    patient = Patient()
+    panel = open_on(patient)
+    layout = layout_of(panel)
+    assert all(map(is_in_view, (panel.ui.cohortButton, panel.ui.lesionTable, panel.ui.saveButton)))
+    dab(patient.centre)
+    settle(panel)
+    screenshot("one-click")
+    assert panel.ui.statusLabel.text.startswith("Preview: 1 lesion")
+    shown = preview_of(panel, patient)
+
+    press("K")
     settle(panel)
     screenshot("accepted")
-    exam = panel.workspace.exam
-    assert np.array_equal(voxels(exam.lesions, exam.lesionIds()[0], patient.volume), shown)
-    assert panel.ui.editor.currentSegmentID() == exam.lesionId
+    case, (lesion,) = panel.workspace.case, panel.workspace.annotations.lesions
+    assert np.array_equal(voxels(case.lesions, lesion, patient.volume), shown)
     assert slicer.mrmlScene.GetFirstNodeByName("Lesion preview") is None
-    row = cells(panel.ui.lesionTable.mrmlTableNode())
-    assert abs(float(row["Volume (mL)"]) - shown.sum() * np.prod(patient.volume.GetSpacing()) / 1000) < 0.001
-    assert float(row["Peak enhancement (%)"]) > 50
+    ((name, size, _, kinetics),) = overview(panel)
+    assert (name, size) == ("Lesion 1", f"{shown.sum() * np.prod(patient.volume.GetSpacing()) / 1000:.3f} mL")
+    assert kinetics in ("persistent", "plateau", "wash-out")
     entry = slicer.vtkSlicerTerminologyEntry()
-    terminology = exam.lesions.GetSegmentation().GetNthSegment(0).GetTerminology()
+    terminology = case.lesions.GetSegmentation().GetNthSegment(0).GetTerminology()
     assert slicer.modules.terminologies.logic().DeserializeTerminologyEntry(terminology, entry)
     assert entry.GetTypeObject().GetCodeMeaning() == "Mass"
 
-    look_at(patient.centre + 20)
-    select_row(panel, 0)
-    assert np.linalg.norm(centre_of_view() - patient.centre) < 4
-    click(panel, "enhancementButton")
-    screenshot("enhancement")
-    assert slicer.app.layoutManager().plotWidget(0).mrmlPlotViewNode().GetPlotChartNode() is exam.enhancementChart
-    click(panel, "reviseButton")
+    press("Z")
+    settle(panel)
+    assert not overview(panel)
     assert np.array_equal(preview_of(panel, patient), shown)
-    click(panel, "clearButton")
-    assert panel.ui.statusLabel.text.startswith("Accepted: 1 lesion")
+    for button in ("backgroundButton", "eraseButton", "roiButton", "redoButton"):
+        click(panel, button)
+        assert layout_of(panel) == layout
+    click(panel, "kineticsCheckBox")
+    click(panel, "enhancementButton")
+    screenshot("kinetics")
+    assert slicer.app.layoutManager().plotWidget(0).mrmlPlotViewNode().GetPlotChartNode() is case.enhancementChart
+    click(panel, "tableButton")
+    assert slicer.app.layoutManager().tableWidget(0).mrmlTableViewNode().GetTableNode() is case.table
 
 
 def check_the_outline_follows_strokes_undo_and_the_slider():
     patient, panel = painted_patient()
-    click(panel, "segmentButton")
-    first = preview_of(panel, patient)
-    click(panel, "backgroundButton")
-    drag(np.add(patient.centre, (-8, 7, 0)), np.add(patient.centre, (8, 7, 0)))
+    first, line = preview_of(panel, patient), np.add(patient.centre, [(-8, 7, 0), (8, 7, 0)])
+    press("N")
+    drag(*line)
     settle(panel)
-    background = voxels(panel.workspace.exam.strokes, "Background", patient.volume)
+    background = voxels(panel.workspace.case.seeds, "Background", patient.volume)
     assert (background & first).any()
     assert not (background & preview_of(panel, patient)).any()
-    press("2")  # Erase
-    drag(np.add(patient.centre, (-8, 7, 0)), np.add(patient.centre, (8, 7, 0)))
+    press("E")
+    drag(*line)
     settle(panel)
     assert (background & preview_of(panel, patient)).any()
     click(panel, "clearButton")
@@ -116,79 +129,103 @@ def check_the_outline_follows_strokes_undo_and_the_slider():
         settle(panel)
         sizes.append(preview_of(panel, patient).sum())
     assert sizes[0] > first.sum() > sizes[1]
-    panel.ui.editor.setCurrentSegmentID("Lesion")
-    slicer.util.findChild(panel.ui.editor, "RemoveSegmentButton").click()
+
+
+def check_accept_is_offered_after_every_update():
+    _, panel = painted_patient()
+    for number in range(40):
+        panel.ui.thresholdSlider.value = 0.3 + number / 100
+        wait_until(lambda: panel.ui.acceptButton.enabled, seconds=5)
+
+
+def check_slicers_keys_stay_slicers():
+    patient, panel = painted_patient()
+    view = slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode()
+    offset = view.GetSliceOffset()
+    hover(patient.centre)
+    for key in "AB":
+        press(key)
     settle(panel)
-    assert "paint on the lesion" in panel.ui.statusLabel.text
+    assert view.GetSliceOffset() != offset
+    assert panel.ui.lesionButton.checked
+    assert not overview(panel)
+    for opacity in (0, 1):
+        press("G")
+        settle(panel)
+        nodes = panel.workspace.case.seeds, panel.preview.overlay.segmentation
+        assert [node.GetDisplayNode().GetOpacity() for node in nodes] == [opacity] * 2
 
 
 def check_cancel_and_closing_in_mid_run():
-    _, panel = painted_patient()
-    nodes = slicer.mrmlScene.GetNumberOfNodes()
+    patient = Patient()
+    panel = open_on(patient)
     with slow_worker():
-        panel.ui.segmentButton.click()
+        dab(patient.centre)
+        pause()
+        screenshot("working")
         assert panel.ui.progressBar.visible
         assert "being computed" in panel.ui.acceptButton.toolTip
         panel.ui.cancelButton.click()
     settle(panel)
-    assert slicer.mrmlScene.GetNumberOfNodes() == nodes
+    assert panel.preview.outline is None
     with slow_worker():
-        panel.ui.segmentButton.click()
+        panel.ui.searchButton.click()
         slicer.mrmlScene.Clear()
     settle(panel)
-    assert "no volume" in panel.ui.statusLabel.text
+    assert "Load an image" in panel.ui.statusLabel.text
 
 
 def check_a_box_is_placed_with_the_mouse():
     patient = Patient()
-    patient.show()
-    panel = open_panel()
-    click(panel, "placeBoxButton")
+    panel = open_on(patient)
+    click(panel, "roiButton")
     for side in (-1, 1):
-        corner = patient.centre + side * patient.reach * np.array([1, 1, 0])
-        drag(corner, corner)
+        dab(patient.centre + side * patient.reach * np.array([1, 1, 0]))
         pause(0.5)  # or the two clicks make a double click
-    click(panel, "segmentButton")
+    settle(panel)
     screenshot("box")
-    assert dice(preview_of(panel, patient), patient.truth()) > 0.6
+    width, height, depth = panel.workspace.case.roi.GetSize()
+    assert np.allclose([width, height, depth], [2 * patient.reach] * 2 + [patient.volume.GetSpacing()[2]], atol=1)
+    assert panel.ui.lesionButton.checked
 
 
 def check_patients_stay_apart():
     first, panel = painted_patient()
-    second = Patient(1)
+    click(panel, "acceptButton")
+    lesions, second = panel.workspace.case.lesions, Patient(1)
+    second.show()
+    settle(panel)
+    assert panel.ui.volumeSelector.currentNode() is second.volume
+    assert not any((lesions.GetDisplayVisibility(), overview(panel), panel.ui.acceptButton.enabled))
+    second.paint(panel)
+    assert dice(preview_of(panel, second), second.truth()) > 0.7
+    panel.ui.volumeSelector.setCurrentNode(first.volume)
+    settle(panel)
+    assert "not accepted yet" in panel.ui.statusLabel.text
+    assert (lesions.GetDisplayVisibility(), len(overview(panel))) == (True, 1)
     own, foreign = first.box(), second.box()
-    panel.ui.boxSelector.setCurrentNode(own)
+    panel.ui.roiSelector.setCurrentNode(own)
     slicer.mrmlScene.RemoveNode(own)
     settle(panel)
-    assert panel.workspace.exam.box is None
-    assert foreign is not panel.ui.boxSelector.currentNode()
-    second.show()
-    click(panel, "lesionButton")
-    assert (
-        slicer.app.layoutManager().sliceWidget("Red").sliceLogic().GetBackgroundLayer().GetVolumeNode() is first.volume
-    )
-    strokes = panel.workspace.exam.strokes
-    panel.ui.volumeSelector.setCurrentNode(second.volume)
-    settle(panel)
-    assert not strokes.GetDisplayVisibility()
-    assert not panel.ui.segmentButton.enabled
+    assert panel.workspace.case.roi is None
+    assert foreign is not panel.ui.roiSelector.currentNode()
 
 
 def check_channels():
     patient, panel = painted_patient()
-    expand(panel, "channelsSection")
-    ui, exam = panel.ui, panel.workspace.exam
+    expand(panel, "imagesSection")
+    ui, case = panel.ui, panel.workspace.case
     other = slicer.modules.volumes.logic().CloneVolume(patient.volume, "T2")
     ui.furtherSelector.setCheckState(other, qt.Qt.Checked)
     ui.phasesComboBox.setCheckState(ui.phasesComboBox.model().index(2, 0), qt.Qt.Unchecked)
-    assert (exam.further, exam.phases) == ((other,), [0, 1])
+    assert (case.further, case.images().phasesInUse()) == ((other,), [0, 1])
     ui.furtherSelector.setCheckState(other, qt.Qt.Unchecked)
     click(panel, "motionCheckBox")
     click(panel, "subtractionButton")
-    click(panel, "segmentButton")
+    settle(panel)
     screenshot("channels")
-    assert exam.correctMotion
-    assert slicer.util.arrayFromVolume(exam.subtraction)[patient.truth()].mean() > 100
+    assert case.correctMotion
+    assert slicer.util.arrayFromVolume(case.subtraction)[patient.truth()].mean() > 100
     assert len(panel.workspace.images().channels()) == 2
     assert preview_of(panel, patient)[patient.truth()].mean() > 0.75
     ui.phasesComboBox.setCheckState(ui.phasesComboBox.model().index(1, 0), qt.Qt.Unchecked)
@@ -199,8 +236,8 @@ def check_channels():
 
 def check_seeing_why():
     patient, panel = painted_patient()
-    expand(panel, "whySection")
-    click(panel, "segmentButton")
+    expand(panel, "inspectSection")
+    settle(panel)
     click(panel, "probabilityCheckBox")
     click(panel, "uncertainButton")
     click(panel, "roundsButton")
@@ -208,10 +245,10 @@ def check_seeing_why():
     layers = slicer.app.layoutManager().sliceWidget("Red").mrmlSliceCompositeNode()
     assert layers.GetForegroundVolumeID() == panel.preview.overlay.probability.GetID()
     assert np.linalg.norm(centre_of_view() - panel.preview.leastCertainPosition()) < 2
-    assert panel.workspace.exam.roundsChart.GetNumberOfPlotSeriesNodes() == 2
+    assert panel.workspace.case.roundsChart.GetNumberOfPlotSeriesNodes() == 2
     click(panel, "probabilityCheckBox")
     assert not layers.GetForegroundVolumeID()
-    panel.ui.boxSelector.setCurrentNode(patient.box())
+    panel.ui.roiSelector.setCurrentNode(patient.box())
     assert panel.ui.textureComboBox.count == 39
     panel.ui.textureComboBox.currentText = "Entropy"
     click(panel, "textureButton")
@@ -227,7 +264,7 @@ def check_train_and_apply():
     panel.ui.unlabelledSelector.setCheckState(other.volume, qt.Qt.Checked)
     assert "has no box" in panel.ui.trainButton.toolTip
     panel.ui.volumeSelector.setCurrentNode(other.volume)
-    panel.ui.boxSelector.setCurrentNode(other.box())
+    panel.ui.roiSelector.setCurrentNode(other.box())
     panel.ui.volumeSelector.setCurrentNode(first)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "Modell ä.json")
@@ -237,9 +274,12 @@ def check_train_and_apply():
         panel.ui.volumeSelector.setCurrentNode(other.volume)
         look_at(other.centre)
         click(panel, "useModelCheckBox")
-        click(panel, "segmentButton")
+        settle(panel)
         screenshot("model")
-        expected = lst.load_model(path).apply(other.sample.phantom.images, panel.workspace.inputs().readBox())
+        expected = lst.load_model(path).apply(
+            other.sample.phantom.images,
+            panel.workspace.annotations.roi.mask(panel.workspace.images().leading.grid, None),
+        )
         assert np.array_equal(preview_of(panel, other), sitk.GetArrayFromImage(expected.mask))
         assert preview_of(panel, other)[other.truth()].mean() > 0.5
     expand(panel, None)
@@ -250,19 +290,19 @@ def check_another_method_against_the_reference():
     expand(panel, "compareSection")
     methods = slicer.util.findChild(panel.widget, "methodSetting")
     assert methods.currentText == "impst"
-    panel.ui.boxSelector.setCurrentNode(patient.box())
+    panel.ui.roiSelector.setCurrentNode(patient.box())
     methods.currentText = "impst-paper"
-    click(panel, "segmentButton")
-    assert panel.preview.outline.result.settings.method == "impst-paper"
+    settle(panel)
+    assert panel.preview.result().settings.method == "impst-paper"
     panel.ui.referenceSelector.setCurrentNode(patient.sample.truth)
     panel.ui.referenceSelector.setCurrentSegmentID("Truth")
     click(panel, "compareButton")
     screenshot("comparison")
-    found, truth, exam = preview_of(panel, patient), patient.truth(), panel.workspace.exam
+    found, truth, case = preview_of(panel, patient), patient.truth(), panel.workspace.case
     assert abs(float(cells(panel.ui.scoreTable.mrmlTableNode())["Value"]) - dice(found, truth)) < 1e-3
-    assert np.array_equal(voxels(exam.comparison, "Missed", patient.volume), truth & ~found)
+    assert np.array_equal(voxels(case.comparison, "Missed", patient.volume), truth & ~found)
     click(panel, "overlayCheckBox")
-    assert not exam.comparison.GetDisplayVisibility()
+    assert not case.comparison.GetDisplayVisibility()
     expand(panel, "advancedSection")
     screenshot("advanced")
     expand(panel, None)
@@ -285,10 +325,12 @@ def check_painting_on_a_warped_volume():
     patient.show()
     panel = open_panel()
     patient.paint(panel)
-    click(panel, "segmentButton")
+    settle(panel)
     screenshot("warped")
     click(panel, "acceptButton")
-    assert np.linalg.norm(panel.workspace.positionOf(0) - patient.centre) < np.linalg.norm(shift) / 2
+    look_at(patient.centre + 20)
+    press("J")
+    assert np.linalg.norm(centre_of_view() - patient.centre) < np.linalg.norm(shift) / 2
 
 
 def check_a_photograph_and_all_like_them():
@@ -301,26 +343,53 @@ def check_a_photograph_and_all_like_them():
         sitk.WriteImage(sitk.GetImageFromArray(colours.astype(np.uint8), isVector=True), f"{folder}/skin.png")
         slicer.util.loadVolume(f"{folder}/skin.png", {"singleFile": True})
     panel = open_panel()
-    for key, start, end in (("L", (-42, -60, 0), (-58, -60, 0)), ("B", (-30, -25, 0), (-110, -25, 0))):
+    for key, start, end in (("L", (-42, -60, 0), (-58, -60, 0)), ("N", (-30, -25, 0), (-110, -25, 0))):
         press(key)
         drag(start, end)
-    slicer.util.findChild(panel.widget, "scopeSetting").currentText = "All like them"
-    click(panel, "segmentButton")
+    click(panel, "allButton")
     click(panel, "acceptButton")
     screenshot("photograph")
-    total = cells(panel.ui.lesionTable.mrmlTableNode(), 2)
-    assert total["Lesion"] == "Total: 2 lesions"
-    assert abs(int(total["Area (pixels)"]) / moles.sum() - 1) < 0.25
+    assert [row[0] for row in overview(panel)] == ["Lesion 1", "Lesion 2"]
+    assert abs(int(cells(panel.workspace.case.table, 2)["Area (pixels)"]) / moles.sum() - 1) < 0.25
+
+
+def check_review_by_key():
+    patient = Patient()
+    panel, node = open_on(patient), newSegmentation(patient.volume, "theirs", None)
+    grid = panel.workspace.images().leading.grid
+    cubes = [Volume(np.ones((3, 3, 3), bool), grid.cropped((slice(at, at + 3),) * 3)) for at in (10, 16, 30)]
+    writeSegments(node, {name: Segment(name, (0, 1, 0), cube) for name, cube in zip("ABC", cubes, strict=True)}, None)
+    panel.ui.lesionsSelector.setCurrentNode(node)
+
+    def after(*keys):
+        for key in keys:
+            press(key)
+        settle(panel)
+        return [row[0] for row in overview(panel)]
+
+    after("Shift+J")
+    assert np.allclose(centre_of_view(), cubes[2].grid.world_points((1, 1, 1)) * (-1, -1, 1), atol=1)
+    assert after("J", "M") == ["A", "C"]
+    assert after("Shift+M") == ["A", "Lesion 1", "C"]
+    assert after("J", "D") == ["A", "C"]
+    press("F2")
+    editor = panel.ui.lesionTable.findChild("QLineEdit")
+    editor.text = "Node"
+    qt.QApplication.sendEvent(editor, qt.QKeyEvent(qt.QEvent.KeyPress, qt.Qt.Key_Return, qt.Qt.NoModifier))
+    assert after() == ["A", "Node"]
+    after("C")
+    assert panel.ui.statusLabel.text.startswith("Editing Node")
+    assert after("Z", "Z", "Z", "Z", "Z") == ["A", "B", "C"]
 
 
 def check_a_further_tissue_class():
     patient, panel = painted_patient()
-    slicer.util.findChild(panel.ui.editor, "AddSegmentButton").click()
-    panel.ui.editor.setActiveEffectByName("Paint")
-    panel.ui.boxSelector.setCurrentNode(patient.box())
+    answer_dialog(lambda dialog: (dialog.findChild("QLineEdit").setText("Oedema"), dialog.accept()))
+    click(panel, "addTissueButton")
+    panel.ui.roiSelector.setCurrentNode(patient.box())
     drag(np.add(patient.centre, (-20, -20, 0)), np.add(patient.centre, (-14, -24, 0)))
-    click(panel, "segmentButton")
+    settle(panel)
     screenshot("classes")
     click(panel, "acceptButton")
-    assert panel.workspace.exam.lesions.GetSegmentation().GetNumberOfSegments() == 2
+    assert panel.workspace.case.lesions.GetSegmentation().GetNumberOfSegments() == 2
     assert panel.ui.statusLabel.text.startswith("Accepted: 1 lesion")

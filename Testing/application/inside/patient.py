@@ -38,7 +38,7 @@ class Patient:
             drag(middle - along, middle + along)
 
     def paint(self, panel):
-        for key, stroke in (("L", self.drag_inside), ("B", self.drag_around)):
+        for key, stroke in (("L", self.drag_inside), ("N", self.drag_around)):
             press(key)
             stroke()
         settle(panel)

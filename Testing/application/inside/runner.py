@@ -14,7 +14,7 @@ import vtk
 sys.path.insert(0, str(Path(__file__).parent))
 LOADED_AT_START = set(sys.modules)
 
-from user import SCREENSHOTS, pause  # noqa: E402
+from user import pause  # noqa: E402
 
 SERIOUS = ("Warning", "Error", "Critical", "Fatal")
 NOT_OURS = (  # each is also logged without this module
@@ -60,9 +60,9 @@ def main():
     report, outcomes = Path(sys.argv[1]), {}
     try:
         slicer.loadedAtStart = LOADED_AT_START
-        slicer.util.mainWindow().resize(*((1360, 940) if SCREENSHOTS else (1000, 700)))  # rendering takes most time
+        slicer.util.mainWindow().resize(1440, 900)
         slicer.util.setPythonConsoleVisible(False)
-        import_module("LesionSelfTrainLib.gui.install").ensurePackages(evenInTests=True)
+        import_module("LesionSelfTrainLib.gui.install").ensurePackages(forWorklist=True, evenInTests=True)
         for check in sys.argv[2:]:
             start = time.monotonic()
             outcomes[check] = run(check)

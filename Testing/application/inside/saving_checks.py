@@ -1,12 +1,13 @@
 """Scenes that are saved and opened again."""
 
 import tempfile
+from pathlib import Path
 
 import qt
 import slicer
-from panel_checks import cells, select_row
-from patient import painted_patient
-from user import click, settle
+from panel_checks import overview
+from patient import Patient, painted_patient
+from user import click, dab, open_panel, settle
 
 
 def check_a_saved_scene_comes_back_in_german():
@@ -15,12 +16,11 @@ def check_a_saved_scene_comes_back_in_german():
         patient, panel = painted_patient()
         confidence = slicer.util.findChild(panel.widget, "confidenceSetting")
         confidence.value = 0.85
-        panel.ui.boxSelector.setCurrentNode(patient.box())
-        click(panel, "segmentButton")
+        panel.ui.roiSelector.setCurrentNode(patient.box())
+        settle(panel)
         click(panel, "acceptButton")
-        select_row(panel, 0)
-        click(panel, "reviseButton")
-        status, row = panel.ui.statusLabel.text, cells(panel.ui.lesionTable.mrmlTableNode())
+        click(panel, "editButton")
+        status, row = panel.ui.statusLabel.text, overview(panel)
         with tempfile.TemporaryDirectory("Prüfung 病变") as folder:
             assert slicer.util.saveScene(f"{folder}/scene.mrb")
             slicer.mrmlScene.Clear()
@@ -29,16 +29,15 @@ def check_a_saved_scene_comes_back_in_german():
             slicer.util.loadScene(f"{folder}/scene.mrb")
         settle(panel)
         assert confidence.value == 0.85
-        assert (panel.ui.statusLabel.text, cells(panel.ui.lesionTable.mrmlTableNode())) == (status, row)
-        assert panel.ui.boxSelector.currentNode()
-        assert status == f"Preview: 1 lesion, {row['Volume (mL)']} mL."
+        assert (panel.ui.statusLabel.text, overview(panel)) == (status, row)
+        assert panel.ui.roiSelector.currentNode()
+        assert status == f"Editing Lesion 1: 1 lesion, {row[0][1]}. Correct it, then accept."
     finally:
         qt.QLocale.setDefault(qt.QLocale.system())
 
 
 def check_a_saved_preview_leaves_nothing_in_the_data_tree():
     _, panel = painted_patient()
-    click(panel, "segmentButton")
     click(panel, "probabilityCheckBox")
     click(panel, "show3DButton")
     tree = slicer.mrmlScene.GetSubjectHierarchyNode  # a tree that outlived its scene would log warnings
@@ -51,7 +50,40 @@ def check_a_saved_preview_leaves_nothing_in_the_data_tree():
             slicer.mrmlScene.Clear()
             slicer.util.loadScene(f"{folder}/scene.mrb", {"clear": clear})
             settle(panel)
-            click(panel, "cancelButton")
+            click(panel, "clearButton")
             tree().GetItemChildren(tree().GetSceneItemID(), items := [], True)
             names = "Lesion preview", "Preview", "Lesion probability"
             assert [tree().GetItemLevel(item) for item in items if tree().GetItemName(item) in names] == ["Folder"]
+
+
+def check_a_scene_opens_on_the_patient_it_was_saved_on():
+    _, panel = painted_patient()
+    click(panel, "acceptButton")
+    last = Patient(1)
+    last.show()
+    settle(panel)
+    dab(last.centre)
+    settle(panel)
+    click(panel, "acceptButton")
+    before = last.volume.GetName(), overview(panel)
+    with tempfile.TemporaryDirectory() as folder:
+        assert slicer.util.saveScene(f"{folder}/scene.mrb")
+        slicer.mrmlScene.Clear()
+        settle(panel)
+        slicer.util.loadScene(f"{folder}/scene.mrb")
+    settle(panel)
+    assert (panel.ui.volumeSelector.currentNode().GetName(), overview(panel)) == before, (
+        before,
+        panel.ui.volumeSelector.currentNode().GetName(),
+        overview(panel),
+    )
+
+
+def check_a_scene_of_format_1_opens():
+    panel = open_panel()
+    slicer.util.loadScene(str(Path(__file__).parents[2] / "scene" / "scene-1.mrb"))
+    settle(panel)
+    assert [row[0] for row in overview(panel)] == ["Lesion 1"]
+    click(panel, "editButton")
+    assert panel.ui.roiSelector.currentNode()
+    assert panel.ui.acceptButton.enabled

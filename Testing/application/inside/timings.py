@@ -11,14 +11,14 @@ import slicer
 
 sys.path.insert(0, str(Path(__file__).parent))
 
+from LesionSelfTrainLib.scene.segments import writeSegment
+from LesionSelfTrainLib.scene.volumes import writeVolume
 from user import drag, look_at, open_panel, pause, press, settle
 
 from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import breast_phantom
 from LesionSelfTrainLib.gui.install import ensurePackages
 from LesionSelfTrainLib.scene.jobs import yieldToWorker
-from LesionSelfTrainLib.scene.segments import writeSegment
-from LesionSelfTrainLib.scene.volumes import writeVolume
 
 SIZE = (512, 512, 200)
 REPEATS = 7

@@ -29,10 +29,10 @@ def wait_until(condition, seconds=40):
 
 def settle(form):
     """Wait until the panel or effect has shown all its work."""
-    from LesionSelfTrainLib.scene.jobs import yieldToWorker
+    from LesionSelfTrainLib.scene.jobs import yieldToWorkers
 
     pause(0.15)
-    wait_until(lambda: not yieldToWorker(0) and form.ui.progressBar.isHidden())
+    wait_until(lambda: not yieldToWorkers(0) and form.ui.progressPage.isHidden())
     pause(0.03)
 
 
@@ -63,12 +63,15 @@ def click(form, name):
     settle(form)
 
 
-def press(key):
-    """A key press as the window system delivers it, so that shortcuts see it."""
-    window = slicer.util.mainWindow()
-    qt.QApplication.setActiveWindow(window)
-    code = getattr(qt.Qt, f"Key_{key}")
-    qt.QApplication.sendEvent(window, qt.QKeyEvent(qt.QEvent.KeyPress, code, qt.Qt.NoModifier, key.lower()))
+def press(keys, view="Red"):
+    """Keys such as "Shift+J", delivered to a view as the window system would, so that shortcuts see them."""
+    *modifiers, key = keys.split("+")
+    held = sum({"Shift": qt.Qt.ShiftModifier, "Ctrl": qt.Qt.ControlModifier}[name] for name in modifiers)
+    target = slicer.app.layoutManager().sliceWidget(view).sliceView().VTKWidget()
+    qt.QApplication.setActiveWindow(slicer.util.mainWindow())
+    target.setFocus()
+    text = key.lower() if len(key) == 1 else ""
+    qt.QApplication.sendEvent(target, qt.QKeyEvent(qt.QEvent.KeyPress, getattr(qt.Qt, f"Key_{key}"), held, text))
 
 
 def look_at(centre, width=110):
@@ -98,10 +101,20 @@ def drag(start, end, view="Red"):
     slicer.util.clickAndDrag(widget, start=pixel_of(start, view), end=pixel_of(end, view), steps=6)
 
 
+def dab(position, view="Red"):
+    """One click."""
+    drag(position, position, view)
+
+
 def centre_of_view(view="Red"):
     return slicer.util.arrayFromVTKMatrix(slicer.app.layoutManager().sliceWidget(view).mrmlSliceNode().GetSliceToRAS())[
         :3, 3
     ]
+
+
+def is_in_view(control):
+    """Whether all of it shows with no scrolling."""
+    return control.visibleRegion().boundingRect().size() == control.size
 
 
 def answer_dialog(answer):
