@@ -2,7 +2,7 @@ set(MODULE_NAME LesionSelfTrain)
 
 # What ships, from any depth of this folder. Utilities/make_archive.py reads the same two lines.
 set(SCRIPT_PATTERNS "*.py")
-set(RESOURCE_PATTERNS "*.png;*.ui;requirements.txt")
+set(RESOURCE_PATTERNS "*.npz;*.png;*.ui;requirements.txt")
 
 file(GLOB_RECURSE MODULE_PYTHON_SCRIPTS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${SCRIPT_PATTERNS})
 file(GLOB_RECURSE MODULE_PYTHON_RESOURCES RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${RESOURCE_PATTERNS})

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .models.training import train as train
     from .result import Result as Result
     from .segmenter import Segmenter as Segmenter
+    from .segmenter import refine as refine
     from .segmenter import segment as segment
     from .settings import Settings as Settings
 
@@ -39,6 +40,7 @@ _MODULE_OF = {
     "follow_up": "followup.follow_up",
     "lesion_features": "features.lesion",
     "load_model": "models.model",
+    "refine": "segmenter",
     "score": "evaluate.measures",
     "segment": "segmenter",
     "texture_features": "features.texture",

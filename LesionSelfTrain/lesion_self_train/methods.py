@@ -98,7 +98,7 @@ METHODS = {
         Method(
             "impst",
             "impst",
-            "Self-training with a geodesic second opinion",
+            "Self-training with a network as the second opinion",
             Needs.STROKES,
             _default,
             _default_learner,

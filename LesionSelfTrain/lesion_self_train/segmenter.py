@@ -1,34 +1,31 @@
-"""Segment one patient's images, again and again as the strokes change."""
+"""Segment one case's images, again and again as the seeds change."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache, partial
 from typing import Any
 
-import numpy as np
-import SimpleITK as sitk
-
-from .crop.components import cleaned
+from .cache import Cache
 from .crop.crop import Crop
-from .crop.extent import Surroundings
-from .crop.placement import placed_roi, placed_seeds
+from .crop.cropper import Cropper
+from .crop.placement import check_start, placed_outline, placed_seeds
+from .crop.prompt import Prompt
 from .crop.seeds import Seeds
-from .errors import FlatCropError, InputError
+from .errors import InputError
 from .estimate import Estimate, Estimator
-from .image.grid import Box, box_shape, contains, intersection, union, widened, within
-from .image.inputs import Images, channels_of, mask_of
-from .image.labels import BACKGROUND, LESION, UNLABELLED
-from .image.resample import in_standard_order, labels_on
-from .image.volume import Image, Volume
-from .kept import Kept
-from .methods import METHODS, Needs
+from .image.grid import Box, union
+from .image.inputs import Images, mask_of
+from .image.labels import BACKGROUND, LESION
+from .image.volume import Image
+from .impst.corrections import corrected, refined_parts
+from .impst.zoom import bounds_of, lesion_boxes
+from .methods import METHODS
 from .progress import Progress, part_of, silent
-from .result import Finding, Result
+from .result import Result
 from .settings import Settings
+from .stitching import ClassEstimates, stitched
 from .threads import single_threaded_blas
 
-_CACHED_CROPS = 6  # a crop that grows passes through a few sizes on every run
-_ROOMY_BOX = 4  # times as wide as the strokes call for: the crop then starts at the strokes, as with no box
+_ZOOMING = ("impst", "unet")  # within a roi too; the other methods take it whole, as they were published
 
 
 def segment(
@@ -36,159 +33,121 @@ def segment(
     seeds: Image | None = None,
     roi: Image | None = None,
     *,
+    previous: Image | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> Result:
-    """Segment the lesion that the strokes mark.
+    """Segment the lesion that the seeds mark.
 
     Args:
         images: One image, or phases and sequences of one patient; scalar or RGB; 2D or 3D.
-        seeds: Labels: 0 unlabelled, 1 lesion, 2 background, 3 and up further tissue classes. Optional with a box.
-        roi: A mask around the lesion. Without one, the crop grows until the lesion fits.
+        seeds: Labels: 0 unlabelled, 1 lesion, 2 background, 3 and up further tissue classes. Optional with a roi.
+        roi: A mask around the lesion. One that is flat on a slice leaves the depth open.
+        previous: An outline to correct. `seeds` holds all strokes so far, and those that contradict it change it.
         progress: Told of each step; it may cancel.
         settings: Fields of `Settings`, such as `method` and `scope`.
 
     Raises:
         InputError: The input cannot be used; the message says what to change.
     """
-    return Segmenter(images, roi, Settings(**settings)).segment(seeds, progress=progress)
+    return Segmenter(images, roi, Settings(**settings)).segment(seeds, previous=previous, progress=progress)
+
+
+def refine(
+    images: Images, mask: Image, seeds: Image | None = None, *, progress: Progress = silent, **settings: Any
+) -> Result:
+    """Fit each part of a rough mask to the image, growing and shrinking it. The other arguments are `segment`'s."""
+    return Segmenter(images, None, Settings(**settings)).refine(mask, seeds, progress=progress)
 
 
 class Segmenter:
-    """Keeps the prepared crop and its features between strokes. An answer depends on the present strokes alone.
+    """Keeps crops and their features between calls, but an answer depends on the call's arguments alone.
 
     The images are not copied, so they must stay as they are while it is in use.
     """
 
     def __init__(self, images: Images, roi: Image | None = None, settings: Settings | None = None) -> None:
-        self.settings = settings = settings or Settings()
-        first, *others = channels_of(images)
-        channels = [in_standard_order(first), *others]
-        self._image_grid, self._grid = first.grid, channels[0].grid
-        self._dimension = first.owner.GetDimension() if isinstance(first.owner, sitk.Image) else 3
-        self._roi = box_mask = None if roi is None else placed_roi(self._grid, roi)
-        self._cut = lru_cache(_CACHED_CROPS)(
-            lambda spans: Crop.cut(channels, tuple(slice(*span) for span in spans), box_mask, settings)
-        )
+        self._cropper = Cropper(images, roi, settings or Settings())
+
+    @property
+    def settings(self) -> Settings:
+        return self._cropper.settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._cropper.settings = settings
 
     def segment(
         self,
         seeds: Image | None,
         *,
+        previous: Image | None = None,
         excluded: Image | None = None,
         progress: Progress = silent,
         estimator: Estimator | None = None,
     ) -> Result:
-        """Segment from these strokes, each class against all the others.
+        """Segment from these seeds, each class against all the others.
 
         `excluded` marks what is not this lesion though it may look the same, such as finished segments.
         `estimator` takes the place of the settings' method, as a trained model does. It knows only the lesion, so
         further tissues then go to the default method.
         """
-        for_tissues = METHODS[Settings.method].load() if estimator else self._method()
-        excluded = mask_of(excluded, "finished segments")
-        strokes = placed_seeds(self._grid, seeds, self._roi, excluded)
-        painted = np.unique(strokes.array[strokes.array > BACKGROUND]).tolist() if strokes else []
-        classes, parts = [LESION, *painted], {}
+        for_tissues = METHODS[Settings.method if estimator else self.settings.method].load()
+        prompt = self._prompt(seeds, excluded, previous, "previous outline")
+        if prompt.previous is None:
+            check_start(prompt.labels, self._cropper.roi)
+        painted = sorted({int(label) for block in prompt.labels for label in block.array[block.array > BACKGROUND]})
+        prompts = [prompt, *(replace(prompt, label=label, previous=None) for label in painted)]
+        classes = []
         with single_threaded_blas():
-            for done, label in enumerate(classes):
-                share = part_of(progress, done / len(classes), (done + 1) / len(classes))
-                chosen = estimator if estimator and label == LESION else for_tissues
-                parts[label] = list(self._parts(strokes, label, excluded, partial(_estimate, chosen, label, share)))
+            for done, own in enumerate(prompts):
+                share = part_of(progress, done / len(prompts), (done + 1) / len(prompts))
+                classes.append(self._class(own, (own.label == LESION and estimator) or for_tissues, share))
         progress(1, "Cleaning up")
-        whole = union(box for found in parts.values() for box, _ in found)
-        findings = {label: self._finding(whole, parts[label], strokes, label, excluded) for label in classes}
-        rounds = parts[LESION][0][1].rounds
-        return Result(findings, rounds, self._grid.cropped(whole), self._image_grid, self._dimension, self.settings)
+        return stitched(self._cropper, classes)
+
+    def refine(
+        self, mask: Image, seeds: Image | None = None, *, excluded: Image | None = None, progress: Progress = silent
+    ) -> Result:
+        """As the function `refine`, with `excluded` as in `segment`."""
+        if self.settings.method != Settings.method:
+            raise InputError(f"The method {self.settings.method} cannot refine a mask; choose {Settings.method}.")
+        prompt = self._prompt(seeds, excluded, mask, "mask")
+        if prompt.previous is None:
+            raise InputError("The mask is empty; give one that roughly covers the lesion.")
+        with single_threaded_blas():
+            parts = list(refined_parts(self._cropper, prompt, METHODS[Settings.method].load(), progress))
+        progress(1, "Cleaning up")
+        return stitched(self._cropper, [ClassEstimates(prompt, parts)])
 
     def prepared(self, seeds: Image | None) -> tuple[Crop, Seeds]:
-        """The box, or else the crop around all the lesion strokes, and the seeds in it: what training needs."""
-        strokes = placed_seeds(self._grid, seeds, self._roi, None)
-        box = self._bounds(strokes)
-        if strokes and self._roi is None and self.settings.scope == "marked":
-            surroundings = Surroundings.of(strokes, LESION, self._grid)
-            box = surroundings.first_extent(union(surroundings.strokes))
-        crop = self._crop(box)
-        return crop, Seeds.on(crop.grid, strokes, LESION, None)
+        """The roi, or else a crop around all the marked lesions, and the seeds in it: what training needs."""
+        prompt = self._prompt(seeds, None, None, "")
+        check_start(prompt.labels, self._cropper.roi)
+        with single_threaded_blas():
+            crop = self._cropper.crop(union(self._boxes(prompt, silent, zoom=self._cropper.roi is None)))
+        return crop, prompt.on(crop.grid)
 
-    def _method(self) -> Estimator:
-        method = METHODS[self.settings.method]
-        if method.needs is Needs.CASES:
-            raise InputError(f"The method {method.name} learns from labelled cases; train it, then apply the model.")
-        estimator: Estimator = method.load()
-        return estimator
+    def _prompt(self, seeds: Image | None, excluded: Image | None, outline: Image | None, name: str) -> Prompt:
+        grid, finished = self._cropper.grid, mask_of(excluded, "finished segments")
+        return Prompt(placed_seeds(grid, seeds, finished), finished, placed_outline(grid, outline, name))
 
-    def _crop(self, box: Box) -> Crop:
-        return self._cut(tuple((span.start, span.stop) for span in box))
+    def _class(self, prompt: Prompt, estimator: Estimator, progress: Progress) -> ClassEstimates:
+        if prompt.previous:
+            outline, parts = corrected(self._cropper, prompt, estimator, progress)
+            return ClassEstimates(prompt, parts, outline)
+        boxes = self._boxes(prompt, progress, zoom=self._cropper.roi is None or self.settings.method in _ZOOMING)
+        return ClassEstimates(prompt, [(box, self._estimate(box, prompt, estimator, progress)) for box in boxes])
 
-    def _bounds(self, strokes: Volume | None) -> Box:
-        """The image, or the box with any strokes that run over it."""
-        if self._roi is None:
-            return self._grid.box
-        tissue = strokes and Volume(~np.isin(strokes.array, (UNLABELLED, BACKGROUND)), strokes.grid).trimmed()
-        return union(self._grid.box_around(part.grid) for part in (tissue, self._roi) if part)
+    def _boxes(self, prompt: Prompt, progress: Progress, zoom: bool) -> Iterable[Box]:
+        if zoom and self.settings.scope == "marked":
+            return lesion_boxes(self._cropper, prompt, progress)
+        return [bounds_of(self._cropper, prompt)]
 
-    def _parts(
-        self, strokes: Volume | None, label: int, excluded: Volume | None, estimate: Callable[[Crop, Seeds], Estimate]
-    ) -> Iterator[tuple[Box, Estimate]]:
-        """A crop and its estimate for each marked lesion of one class, so that each is seen at its own scale."""
-        bounds, fitted = self._bounds(strokes), list[Box]()
-        surroundings = strokes and self.settings.scope == "marked" and Surroundings.of(strokes, label, self._grid)
-        if not surroundings or not surroundings.strokes:
-            crop = self._crop(bounds)
-            yield bounds, estimate(crop, Seeds.on(crop.grid, strokes, label, excluded))
-            return
-        for stroke in surroundings.strokes:
-            if any(contains(box, stroke) for box in fitted):
-                continue
-            box = intersection(surroundings.first_extent(stroke), bounds)
-            if self._roi and self._is_snug(bounds, box):
-                box = bounds
-            while True:
-                box, crop = self._varied_crop(box, bounds)
-                seeds = Seeds.on(crop.grid, strokes, label, excluded)
-                part = estimate(crop, seeds)
-                if box == bounds:
-                    break
-                # Holes do not change how near the lesion comes to a wall.
-                lesion = cleaned(part.probability > 0.5, seeds, crop.grid, replace(self.settings, fill_holes=False))
-                grown = intersection(surroundings.grown(box, crop, seeds, lesion), bounds)
-                if grown == box:
-                    break
-                box = grown
-            fitted.append(box)
-            yield box, part
-
-    def _varied_crop(self, box: Box, bounds: Box) -> tuple[Box, Crop]:
-        """Widen a box that lies deep in padding, or in a saturated lesion, until it shows something."""
-        try:
-            return box, self._crop(box)
-        except FlatCropError:
-            if box == bounds:
-                raise
-        return self._varied_crop(intersection(widened(box, box_shape(box), self._grid), bounds), bounds)
-
-    def _is_snug(self, bounds: Box, extent: Box) -> bool:
-        widths = [(box_shape(box) * self._grid.spacing).max() for box in (bounds, extent)]
-        return bool(widths[0] <= _ROOMY_BOX * widths[1])
-
-    def _finding(
-        self, whole: Box, parts: list[tuple[Box, Estimate]], strokes: Volume | None, label: int, excluded: Volume | None
-    ) -> Finding:
-        grid = self._grid.cropped(whole)
-        seeds = Seeds.on(grid, strokes, label, excluded)
-        if self._roi:
-            seeds = replace(seeds, excluded=seeds.excluded | ~labels_on(grid, self._roi))
-        probability = np.zeros(grid.shape, np.float32)
-        for box, part in parts:
-            np.maximum(probability[within(box, whole)], part.probability, out=probability[within(box, whole)])
-        probability[seeds.background | seeds.excluded] = 0
-        probability[seeds.lesion] = 1
-        return Finding(probability, seeds)
-
-
-def _estimate(estimator: Estimator, label: int, progress: Progress, crop: Crop, seeds: Seeds) -> Estimate:
-    """A stroke on one lesion leaves the estimates of the others as they were."""
-    progress(0, "Preparing the region")
-    last = crop.kept(("estimate", label), Kept[Estimate])
-    return last.get((estimator, seeds.key()), lambda: estimator(crop, seeds, progress))
+    def _estimate(self, box: Box, prompt: Prompt, estimator: Estimator, progress: Progress) -> Estimate:
+        """A stroke on one lesion leaves the estimates of the others as they were."""
+        progress(0, "Preparing the region")
+        crop = self._cropper.crop(box)
+        seeds = prompt.on(crop.grid)
+        last = crop.cache.get(("estimate", prompt.label), lambda: Cache(1))
+        return last.get((estimator, crop.settings, seeds.key()), lambda: estimator(crop, seeds, progress))

@@ -50,7 +50,7 @@ class Settings:
         0.9, "Confidence", "The probability that a voxel needs to join the training set.", limits=(0.5, 1.0)
     )
     max_rounds: int = _setting(
-        400, "Most rounds", "Self-training stops here at the latest; impst needs only 3.", limits=(0, 1000)
+        400, "Most rounds", "Self-training stops here at the latest; impst stops at 2.", limits=(0, 1000)
     )
     second_opinion: bool = _setting(
         True, "Second opinion", "For impst: a voxel joins only if the second opinion agrees."

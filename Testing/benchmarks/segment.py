@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import SimpleITK as sitk
 import slicer
+from scipy import ndimage as ndi
 from skimage.feature import multiscale_basic_features
 from sklearn.ensemble import RandomForestClassifier
 from timing import best_seconds, report
@@ -26,6 +27,7 @@ import lesion_self_train as lst
 from lesion_self_train.files.cohort import list_cases
 from lesion_self_train.image.grid import bounding_box
 from lesion_self_train.image.inputs import channels_of
+from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import breast_phantom
 
 
@@ -72,24 +74,51 @@ def against_peers(name, cases):
     report(f"segment, {name}", mine, "random forest", forest)
 
 
-def corrected(seeds, result):
-    """The strokes, with a dab against the outline where it is least certain."""
-    more, at = sitk.Image(seeds), seeds.TransformPhysicalPointToIndex(result.least_certain_point())
-    more[max(0, at[0] - 1) : at[0] + 2, max(0, at[1] - 1) : at[1] + 2, at[2]] = 2 if result.mask[at] else 1
+def corrected(case, mask):
+    """The strokes, with a dab in the deepest error of the slice that is most wrong."""
+    seeds, truth, found = (sitk.GetArrayFromImage(image) for image in (case.seeds, case.truth, mask))
+    wrong = ((truth > 0) != (found > 0)) & (seeds == 0)
+    if case.roi is not None:
+        wrong &= sitk.GetArrayFromImage(case.roi) > 0
+    index = wrong.sum(axis=(1, 2)).argmax()
+    depth = ndi.distance_transform_edt(wrong[index])
+    at = np.unravel_index(depth.argmax(), depth.shape)
+    dab = np.hypot(*(np.indices(depth.shape) - np.reshape(at, (2, 1, 1)))) <= 0.6 * depth.max()
+    seeds[index][dab] = 2 if found[index][at] else 1
+    more = sitk.GetImageFromArray(seeds)
+    more.CopyInformation(case.seeds)
     return more
 
 
 def first_and_next(case, scope):
-    """The seconds of a new Segmenter's run, and of its run after one more stroke."""
-    segmenter = lst.Segmenter(case.images, case.roi, lst.Settings(scope=scope))
-    more = corrected(case.seeds, lst.segment(case.images, case.seeds, case.roi, scope=scope))
-    runs = (lambda seeds=seeds: segmenter.segment(seeds).crop_mask for seeds in (case.seeds, more))
-    return best_seconds(*runs, repeats=1)
+    """The seconds of a new Segmenter's first outline, and of its correction."""
+    settings = lst.Settings(scope=scope)
+    first = lst.Segmenter(case.images, case.roi, settings).segment(case.seeds)
+    seeds, more = (Volume.of(each).trimmed() for each in (case.seeds, corrected(case, first.mask)))
+    segmenter = lst.Segmenter(case.images, case.roi, settings)
+    return best_seconds(
+        lambda: segmenter.segment(seeds).crop_mask,
+        lambda: segmenter.segment(more, previous=first.crop_mask).crop_mask,
+        repeats=1,
+    )
 
 
-def one_more_stroke(name, cases, scope):
+def correction(name, cases, scope):
     first, again = np.median([np.min([first_and_next(case, scope) for _ in range(2)], 0) for case in cases], 0)
-    report(f"one more stroke, {name}, scope {scope}", again, "first run", first)
+    report(f"a correction, {name}, scope {scope}", again, "first outline", first)
+
+
+def far_apart():
+    """Two balls in opposite corners of a large volume."""
+    shape, ball = (600, 512, 512), np.square(np.indices((41, 41, 41)) - 20).sum(axis=0) <= 144
+    values = np.random.default_rng(0).integers(20, size=shape, dtype=np.int16)
+    seeds = [np.zeros(shape, np.uint8) for _ in range(2)]
+    for own, corner in zip(seeds, np.array([(30, 30, 30), (530, 440, 440)]), strict=True):
+        values[*map(slice, corner, corner + 41)][ball] += 100
+        own[corner[0] + 20, *map(slice, corner[1:] + 18, corner[1:] + 23)] = 1
+    image, *strokes = map(sitk.GetImageFromArray, (values, *seeds, seeds[0] + seeds[1]))
+    first, second, both = best_seconds(*(lambda own=own: lst.segment(image, own).mask for own in strokes), repeats=2)
+    report("two lesions far apart in 512x512x600", both, "one at a time", first + second)
 
 
 def scaling(phantom):
@@ -141,16 +170,17 @@ def main():
     parser.add_argument("--most", type=int, default=9, help="cases to take from each folder")
     arguments = parser.parse_args()
     phantoms = [breast_phantom(seed) for seed in (7, 8, 9)]
-    cases = [lst.Case(phantom.images, phantom.strokes, phantom.roi) for phantom in phantoms]
+    cases = [lst.Case(phantom.images, phantom.strokes, phantom.roi, phantom.truth) for phantom in phantoms]
     ours(cases[0])  # imports
     against_peers("phantoms", cases)
-    one_more_stroke("phantoms", cases, "marked")
+    correction("phantoms", cases, "marked")
     for folder in arguments.cases:
         find_all = any(folder.glob("*/strokes-find-all.*"))
         listed = list_cases(folder, "find-all", without=["roi"]) if find_all else list_cases(folder, "one-slice")
         cases = [files.read() for files in listed[: arguments.most]]
         against_peers(folder.name, cases)
-        one_more_stroke(folder.name, cases, "all" if find_all else "marked")
+        correction(folder.name, cases, "all" if find_all else "marked")
+    far_apart()
     scaling(phantoms[0])
     cold_start(phantoms[0])
 

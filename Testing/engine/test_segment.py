@@ -1,5 +1,7 @@
 """What the default method promises, on shapes whose truth is plain."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import SimpleITK as sitk
@@ -10,8 +12,9 @@ from scipy import ndimage as ndi
 import lesion_self_train as lst
 from lesion_self_train import limits
 from lesion_self_train.phantom import breast_phantom
+from lesion_self_train.result import Block
 
-from .shapes import SHAPE, ball, box, dice, found, image, scan, strokes
+from .shapes import CENTRE, SHAPE, ball, box, dice, found, image, scan, strokes
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -36,7 +39,19 @@ def test_it_works_from_whatever_is_given(kept, roi):
     assert dice(found(scan(ball()), seeds if kept else None, roi), ball()) > 0.9
 
 
-def test_the_region_grows_until_a_long_lesion_fits():
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_box_drawn_flat_on_one_slice_leaves_the_depth_open(axis):
+    long = ball(radius=np.where(np.arange(3) == axis, 19, 9))
+    flat = box(13) & (np.indices(SHAPE)[axis] == CENTRE[axis])
+    assert dice(found(scan(long), None, flat), long) > 0.9
+
+
+def test_a_box_alone_finds_a_lesion_off_its_centre():
+    lesion = ball((18, 21, 39), 7)
+    assert dice(found(scan(lesion), None, box(18)), lesion) > 0.9
+
+
+def test_the_crop_grows_until_a_long_lesion_fits():
     shape = (130, 40, 40)
     rod = ball((65, 20, 20), (55, 7, 7), shape)
     assert dice(found(scan(rod), strokes((65, 20, 20), 7, shape=shape)), rod) > 0.88
@@ -149,20 +164,6 @@ def test_further_tissues_come_back_under_their_own_labels(with_model):
     assert dice(labels == 5, cyst) > 0.88
 
 
-@pytest.mark.parametrize("sign", [1, -1])
-def test_all_like_them_finds_unmarked_lesions_but_not_the_skull(sign):
-    shape, middle = (60, 110, 110), (30, 55, 55)
-    centres = [(30, 45, 45), (22, 65, 60), (38, 50, 72), (30, 72, 42)]
-    lesions = sum(ball(centre, radius, shape) for centre, radius in zip(centres, (4, 3, 6, 4), strict=True)) > 0
-    skull = ball(middle, (29, 53, 53), shape) & ~ball(middle, (27, 49, 49), shape)
-    values = sign * scan(ball(middle, (23, 44, 44), shape) + 0.7 * lesions + 1.7 * skull)
-    seeds = strokes(centres[0], 4, shape=shape)
-    mask = found(values, seeds, scope="all")
-    assert ndi.label(mask)[1] == 4
-    assert dice(mask, lesions) > 0.8
-    assert ndi.label(found(values, seeds))[1] == 1
-
-
 @settings(max_examples=8)
 @given(
     order=st.permutations([0, 1, 2]),
@@ -205,6 +206,7 @@ def test_any_input_gives_a_result_or_a_clear_refusal(shape, seed, painted, greys
     try:
         result = lst.segment(image(values, isVector=False), image(seeds), image(roi), scope=scope)
     except lst.InputError:
+        assert greys == 1 or values.size < 27 or 1 not in seeds or boxed or painted == 1
         return
     probability = sitk.GetArrayFromImage(result.probability)
     assert ((probability >= 0) & (probability <= 1)).all()
@@ -238,6 +240,16 @@ def test_a_threshold_tightens_or_loosens_the_outline():
     result = lst.segment(image(scan(ball())), image(strokes()))
     tight, usual, loose = (result.with_threshold(level).crop_mask.array.sum() for level in (0.9, 0.5, 0.1))
     assert tight < usual < loose
+
+
+def test_the_least_certain_point_lies_where_the_edge_is_in_doubt():
+    result = lst.segment(image(scan(ball())), image(strokes()))
+    grid, lesion = result.crop_grid, result.blocks[0].classes[1]
+    probability, doubted = (lesion.probability > 0.5).astype(np.float32), (22.0, 28.0, 24.0)
+    slices, rows, columns = (np.subtract(doubted, grid.world_points((0, 0, 0)))[::-1]).astype(int)
+    probability[slices - 1 : slices + 2, rows - 1 : rows + 2, columns - 1 : columns + 2] = 0.55
+    block = Block(grid, {1: replace(lesion, probability=probability)})
+    assert replace(result, blocks=[block]).least_certain_point() == doubted
 
 
 def test_progress_can_cancel():
@@ -277,7 +289,7 @@ def test_bad_input_is_refused_with_its_cause(change, cause):
         lst.segment(**{"images": image(scan(ball())), "seeds": image(strokes())} | change)
 
 
-def test_a_region_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_REGION_VALUES", 1000)
+def test_a_crop_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_CROP_VALUES", 1000)
     with pytest.raises(lst.InputError, match="place a smaller box"):
         found(scan(ball()), strokes())

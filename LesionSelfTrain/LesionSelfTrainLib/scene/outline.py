@@ -11,12 +11,12 @@ import numpy as np
 from scipy import ndimage as ndi
 
 import lesion_self_train as lst
+from lesion_self_train.cache import Cache
 from lesion_self_train.estimate import Estimator
 from lesion_self_train.image.grid import TOUCHING
 from lesion_self_train.image.labels import BACKGROUND, LESION
 from lesion_self_train.image.resample import labels_on
 from lesion_self_train.image.volume import Volume
-from lesion_self_train.kept import Kept
 from lesion_self_train.progress import Progress
 
 from .i18n import _
@@ -69,9 +69,9 @@ class Outliner:
     """Caches each stage, so that a new stroke or threshold repeats only the stages after it."""
 
     def __init__(self) -> None:
-        self._images: Kept[Images] = Kept()
-        self._segmenter: Kept[tuple[lst.Segmenter, Estimator | None]] = Kept()
-        self._first: Kept[lst.Result] = Kept()
+        self._images = Cache(1)
+        self._segmenter = Cache(1)
+        self._first = Cache(1)
         self._latest: WeakKeyDictionary[Outline, lst.Result] = WeakKeyDictionary()  # one only: results are large
 
     def images(self, nodes: ImageNodes) -> Images:

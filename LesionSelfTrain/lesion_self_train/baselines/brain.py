@@ -10,6 +10,7 @@ from functools import wraps
 import numpy as np
 from scipy import ndimage as ndi
 
+from ..cache import Cache
 from ..crop.coarse import coarse_crop
 from ..crop.crop import Crop
 from ..crop.seeds import Seeds, completed_seeds
@@ -61,9 +62,9 @@ def preprocessed(crop: Crop) -> Crop:
         for channel, coarse in zip(channels, smooth, strict=True):
             channel *= resized(NORMAL_TISSUE / _bias_field(coarse, tissue, small.grid), shape)
         inside = resized(_beneath_cortex(tissue, small.grid), shape) > 0.5
-        return replace(crop, channels=channels, inside=inside, _kept={})
+        return replace(crop, channels=channels, inside=inside, cache=Cache())
 
-    return crop.kept("brain", compute)
+    return crop.cache.get("brain", compute)
 
 
 def _tissue(values: Floats, grid: Grid) -> Mask:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..cache import Cache
 from ..image.grid import Grid, Shape
 from ..image.scales import coarse_shape, resized
 from ..image.volume import Mask
@@ -16,16 +17,19 @@ WORKING_VOXELS = 400_000
 
 def coarse_crop(crop: Crop, voxels: int = WORKING_VOXELS) -> Crop:
     """The crop itself if it has at most `voxels` voxels."""
-    if crop.inside.size <= voxels:
+    return crop if crop.inside.size <= voxels else resized_crop(crop, coarse_shape(crop.grid, voxels))
+
+
+def resized_crop(crop: Crop, shape: Shape) -> Crop:
+    if shape == crop.grid.shape:
         return crop
 
     def shrink() -> Crop:
-        shape = coarse_shape(crop.grid, voxels)
         channels, inside = resized(crop.channels, shape), resized(crop.inside, shape) > 0
-        return replace(crop, grid=_stretched(crop.grid, shape), channels=channels, inside=inside, _kept={})
+        return replace(crop, grid=_stretched(crop.grid, shape), channels=channels, inside=inside, cache=Cache())
 
     # The copy shares its features with every method that works on this grid, but not their settings.
-    return replace(crop.kept(("coarse", voxels), shrink), settings=crop.settings)
+    return replace(crop.cache.get(("resized", shape), shrink), settings=crop.settings)
 
 
 def coarse_seeds(seeds: Seeds, shape: Shape) -> Seeds:

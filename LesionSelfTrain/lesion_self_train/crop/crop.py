@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any, TypeVar
 
 import numpy as np
 
+from ..cache import Cache
 from ..errors import FlatCropError, InputError
 from ..image.grid import Box, Grid
 from ..image.intensity import fill_missing, normalise
@@ -17,8 +17,6 @@ from ..image.volume import Floats, Mask, Volume
 from ..limits import check_crop_size
 from ..settings import Settings
 from .preprocessing import bias_field, denoised
-
-Value = TypeVar("Value")
 
 _THIN = 0.15  # of the widest side: a stack this thin is expected to cut the lesion
 
@@ -31,9 +29,9 @@ class Crop:
     channels: Floats  # (channel, slice, row, column), each mostly within 0..1
     inside: Mask  # where a lesion may lie
     cut_faces: tuple[tuple[bool, bool], ...]  # for each axis, whether the image goes on before and after the crop
-    has_roi: bool  # whether the user chose the crop
+    has_roi: bool  # whether `inside` is the user's
     settings: Settings
-    _kept: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    cache: Cache = field(default_factory=Cache, repr=False)  # of what has been computed from the channels
 
     @classmethod
     def cut(cls, channels: Sequence[Volume], box: Box, roi: Volume | None, settings: Settings) -> Crop:
@@ -59,23 +57,16 @@ class Crop:
         cut_faces = tuple((span.start > 0, span.stop < size) for span, size in zip(box, image.shape, strict=True))
         return cls(grid, values, inside, cut_faces, roi is not None, settings)
 
-    def kept(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """Compute something that strokes do not affect once, and keep it for the next strokes."""
-        if key not in self._kept:
-            self._kept[key] = compute()
-        value: Value = self._kept[key]
-        return value
-
     def values_in(self, mask: Mask) -> Floats:
         """The channels at the mask's voxels, indexed (channel, voxel)."""
         return self.channels.reshape(len(self.channels), -1)[:, np.flatnonzero(mask)]
 
     def rim(self, image_edge: bool = False) -> Mask:
-        """What lies outside the box, and the crop's faces: those within the image, or also those on its edge."""
+        """What lies outside the roi, and the crop's faces: those within the image, or also those on its edge."""
         rim, widths = ~self.inside, self.grid.shape * self.grid.spacing
-        for axis, cut_faces in enumerate(self.cut_faces):
-            for end, wall in zip((0, -1), cut_faces, strict=True):
+        for axis, faces in enumerate(self.cut_faces):
+            for end, cut in zip((0, -1), faces, strict=True):
                 thin_stack = widths[axis] < _THIN * widths.max()
-                if self.grid.shape[axis] > 2 and (wall or (image_edge and not thin_stack)):
+                if self.grid.shape[axis] > 2 and (cut or (image_edge and not thin_stack)):
                     rim.swapaxes(0, axis)[end] = True
         return rim

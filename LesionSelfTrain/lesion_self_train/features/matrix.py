@@ -63,4 +63,6 @@ class TextureMatrix:
 
         if self.columns * self._crop.inside.size > _KEPT_VALUES:
             return compute()
-        return self._crop.kept(("texture", self._names, self._channels, *(span.start for span in box)), compute)
+        settings = self._crop.settings
+        key = "texture", self._names, self._channels, box, settings.window, settings.levels, settings.window_3d
+        return self._crop.cache.get(key, compute)

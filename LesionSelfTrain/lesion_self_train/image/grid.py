@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from math import prod
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +16,8 @@ Shape = tuple[int, ...]
 
 ROUNDING = 1e-2
 """Grids whose voxels lie within this fraction of a voxel of each other are the same grid."""
+
+_SMALL_BOX = 2_000_000  # voxels: not worth splitting
 
 TOUCHING = np.ones((3, 3, 3), bool)
 """Voxels that share a face, an edge or a corner belong to one lesion."""
@@ -98,8 +101,40 @@ def intersection(first: Box, second: Box) -> Box:
     return tuple(slice(max(a.start, b.start), min(a.stop, b.stop)) for a, b in zip(first, second, strict=True))
 
 
+def overlap(first: Box, second: Box) -> bool:
+    return min(box_shape(intersection(first, second))) > 0
+
+
 def contains(outer: Box, inner: Box) -> bool:
     return intersection(outer, inner) == inner
+
+
+def merged(boxes: Iterable[Box], grid: Grid) -> list[Box]:
+    """The fewest unions of the boxes that neither overlap nor touch each other."""
+    apart: list[Box] = []
+    for box in boxes:
+        while near := [other for other in apart if overlap(widened(box, 1, grid), other)]:
+            box, apart = union([box, *near]), [other for other in apart if other not in near]
+        apart.append(box)
+    return apart
+
+
+def occupied_boxes(array: NDArray[np.generic]) -> list[Box]:
+    """The bounding box of the non-zero voxels. A large one is split along its empty planes, so no component is cut."""
+    box = bounding_box(array)
+    if box is None:
+        return []
+    for axis in range(3 * (prod(box_shape(box)) > _SMALL_BOX)):
+        planes = np.flatnonzero(array[box].any(axis=tuple(other for other in range(3) if other != axis)))
+        runs = np.split(planes + box[axis].start, np.flatnonzero(np.diff(planes) > 1) + 1)
+        if len(runs) > 1:
+            slabs = [(*box[:axis], slice(int(run[0]), int(run[-1]) + 1), *box[axis + 1 :]) for run in runs]
+            return [_shifted(inner, slab) for slab in slabs for inner in occupied_boxes(array[slab])]
+    return [box]
+
+
+def _shifted(inner: Box, outer: Box) -> Box:
+    return tuple(slice(a.start + b.start, a.stop + b.start) for a, b in zip(inner, outer, strict=True))
 
 
 def bounding_box(array: NDArray[np.generic]) -> Box | None:

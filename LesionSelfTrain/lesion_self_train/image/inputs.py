@@ -35,6 +35,12 @@ def seeds_of(seeds: Image | None) -> Volume | None:
     return Volume(labels, painted.grid)
 
 
+def seed_blocks(seeds: Image | None) -> list[Volume]:
+    """As `seeds_of`, but strokes far apart get a volume each."""
+    blocks = [] if seeds is None else _labels(seeds, "strokes").blocks()
+    return list(filter(None, map(seeds_of, blocks)))
+
+
 def mask_of(mask: Image | None, name: str) -> Volume | None:
     """The non-zero part of a mask, if it has one."""
     marked = _marked_part(mask, name)
@@ -42,9 +48,11 @@ def mask_of(mask: Image | None, name: str) -> Volume | None:
 
 
 def _marked_part(image: Image | None, name: str) -> Volume | None:
-    if image is None:
-        return None
+    return None if image is None else _labels(image, name).trimmed()
+
+
+def _labels(image: Image, name: str) -> Volume:
     volume = Volume.of(image)
     if volume.array.ndim == 4:
         raise InputError(f"The image of the {name} has several components; give one label for each voxel.")
-    return volume.trimmed()
+    return volume

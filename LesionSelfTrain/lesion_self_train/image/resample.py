@@ -1,9 +1,10 @@
 """Bring volumes onto one grid by their physical position."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy import ndimage as ndi
 from scipy.optimize import linear_sum_assignment
 
@@ -29,13 +30,21 @@ def values_on(grid: Grid, volume: Volume, outside: float = np.nan) -> Floats:
 
 def labels_on(grid: Grid, volume: Volume, outside: int = 0) -> NDArray[Any]:
     """Take each voxel's nearest label."""
-    return _resampled(grid, volume, np.full(grid.shape, outside, volume.array.dtype), order=0)
+    return blocks_on(grid, [volume], volume.array.dtype, outside)
 
 
 def as_shares(mask: Volume) -> Volume:
     """A mask that `values_on` can interpolate: ones, within a border of zeros."""
     wider = mask.grid.cropped(tuple(slice(-1, size + 1) for size in mask.grid.shape))
     return Volume(np.pad(mask.array, 1).astype(np.float32), wider)
+
+
+def blocks_on(grid: Grid, blocks: Iterable[Volume], dtype: DTypeLike, outside: int = 0) -> NDArray[Any]:
+    """Put volumes that do not overlap together on one grid, by the nearest voxel."""
+    output = np.full(grid.shape, outside, dtype) if outside else np.zeros(grid.shape, dtype)  # zeros cost nothing
+    for block in blocks:
+        _resampled(grid, block, output, order=0)
+    return output
 
 
 def seeds_on(grid: Grid, strokes: Volume) -> NDArray[Any]:

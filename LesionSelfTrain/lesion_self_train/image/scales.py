@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage as ndi
 
-from .grid import Box, Grid, Shape, bounding_box
+from .grid import Grid, Shape, bounding_box
 from .volume import Floats
 
 
@@ -36,12 +36,6 @@ def resized(values: NDArray[Any], shape: Shape) -> Floats:
         return _along_axes(values[box], [_resizing(old, new)[:, span] for old, new, span in spans])
     sizes = zip(values.shape[-3:], shape, strict=True)
     return _along_axes(values, [None if old == new else _resizing(old, new) for old, new in sizes])
-
-
-def enlarged(values: Floats, shape: Shape, box: Box) -> Floats:
-    """`resized(values, shape)[box]`, without computing the rest."""
-    sizes = zip(values.shape, shape, box, strict=True)
-    return _along_axes(values, [_resizing(old, new)[span] for old, new, span in sizes])
 
 
 def blurred(values: NDArray[Any], sigma: ArrayLike) -> Floats:

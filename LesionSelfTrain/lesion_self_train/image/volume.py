@@ -10,7 +10,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .grid import Box, Grid, bounding_box
+from .grid import Box, Grid, bounding_box, occupied_boxes
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -58,6 +58,10 @@ class Volume:
         """The smallest part that holds every non-zero voxel, if there is one."""
         box = bounding_box(self.array)
         return None if box is None else self.cropped(box)
+
+    def blocks(self) -> list[Volume]:
+        """Parts that together hold every non-zero voxel, and little of the empty space between lesions far apart."""
+        return [self.cropped(box) for box in occupied_boxes(self.array)]
 
     def reoriented(self, axes: tuple[int, ...], flipped: tuple[bool, ...]) -> Volume:
         """The same voxels in the same places, with the axes in another order and direction."""

@@ -1,4 +1,4 @@
-"""The default method's classifier."""
+"""The default method's classifier, and its self-training against the network's opinion."""
 
 from typing import Self
 
@@ -7,23 +7,25 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from ..image.volume import Floats
+from ..crop.samples import drawn
+from ..image.volume import Floats, Mask
+from ..logistic import hinge_terms, logistic_weights
+from ..progress import Progress
+from ..settings import Settings
+from . import constants
+from .self_training import NO_LABEL, ImpstClassifier
 
-_KNOTS = (0, 0.5, 1)  # on the scale from the background's mean to the lesion's
-_NEWTON_STEPS = 5
-_RIDGE = 0.0007
-_INTENSITY_SHRINKAGE = 0.05
-_TEXTURE_SHRINKAGE = 0.3
-_TEXTURE_WEIGHT = 0.28
-_TEXTURE_LIMIT = 4
+_ROUNDS = 2
+_LABELLED, _POOL = 100, 1000  # of each class
+_SHRINKAGE = 0.05
+_LEAST_STEP = 0.05
 
 
 class AppearanceClassifier(ClassifierMixin, BaseEstimator):
-    """Lesion (1) or not (0) from standardised columns: `channels` intensities, texture, and last the prior log-odds.
+    """Lesion (1) or not (0) from standardised columns: `channels` intensities, then texture features.
 
-    Intensities enter a logistic regression that may bend, so a lesion can lie between darker and brighter
-    tissue. Texture enters a discriminant of its own with a bounded say: windows straddle the outline, and a free
-    fit would learn the last round's mistakes from them. Both classes weigh the same.
+    A ridge logistic regression on every column, and on a piecewise linear function of the intensities' projection
+    onto Fisher's axis, (S + λI)⁻¹(μ₁ - μ₀).
     """
 
     def __init__(self, channels: int = 1) -> None:
@@ -31,49 +33,57 @@ class AppearanceClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Floats, y: NDArray[np.integer]) -> Self:
         self.classes_ = np.array([0, 1])
-        lesion = y == 1
-        self.axis_, _ = _discriminant(X[:, : self.channels], lesion, _INTENSITY_SHRINKAGE)
-        self.span_ = [float((X[group, : self.channels] @ self.axis_).mean()) for group in (~lesion, lesion)]
-        self.texture_axis_, self.texture_offset_ = _discriminant(X[:, self.channels : -1], lesion, _TEXTURE_SHRINKAGE)
-        self.weights_ = _logistic(self._bent(X), lesion)
+        intensities = X[:, : self.channels]
+        means = np.array([intensities[y == label].mean(axis=0) for label in self.classes_])
+        residuals, step = intensities - means[y], means[1] - means[0]
+        axis = np.linalg.solve(residuals.T @ residuals / len(X) + _SHRINKAGE * np.eye(self.channels), step)
+        self.axis_ = (axis / (axis @ step + _LEAST_STEP)).astype(np.float32)
+        self.origin_ = means[0] @ self.axis_
+        terms = np.vstack([*self._intensity_terms(intensities.T), X[:, self.channels :].T]).astype(np.float64)
+        weights = logistic_weights(terms, y[np.newaxis], 1 - y[np.newaxis], constants.RIDGE, np)[0].astype(np.float32)
+        self.intensity_weights_, self.texture_weights_ = np.split(weights, [len(terms) - X.shape[1] + self.channels])
         return self
 
-    def intensity_odds(self, X: Floats) -> Floats:
-        return self.weights_ @ self._bent(X)
+    def intensity_logit(self, intensities: Floats) -> Floats:
+        """The part of the logit that needs no texture, for an array indexed (channel, ...)."""
+        terms = zip(self.intensity_weights_, self._intensity_terms(intensities), strict=True)
+        return np.asarray(sum(weight * term for weight, term in terms))
 
-    def texture_odds(self, X: Floats) -> Floats:
-        odds = X[:, self.channels : -1] @ self.texture_axis_ - self.texture_offset_
-        return np.asarray(_TEXTURE_WEIGHT * odds.clip(-_TEXTURE_LIMIT, _TEXTURE_LIMIT))
+    def decision_function(self, X: Floats) -> Floats:
+        intensities, texture = np.split(X, [self.channels], axis=1)
+        return np.asarray(self.intensity_logit(intensities.T) + texture @ self.texture_weights_)
 
     def predict_proba(self, X: Floats) -> Floats:
-        lesion = expit(self.intensity_odds(X) + self.texture_odds(X) + X[:, -1])
+        lesion = expit(self.decision_function(X))
         return np.column_stack([1 - lesion, lesion])
 
-    def _bent(self, X: Floats) -> Floats:
-        """Terms indexed (term, sample): a constant, the intensities, and a hinge at each knot."""
-        intensities = X[:, : self.channels].T
-        low, high = self.span_
-        along = (self.axis_ @ intensities - low) / max(high - low, 1e-3)
-        return np.vstack([np.ones_like(along), intensities, *(2 * np.maximum(0, along - knot) for knot in _KNOTS)])
+    def _intensity_terms(self, intensities: Floats) -> list[Floats]:
+        contrast = sum(weight * channel for weight, channel in zip(self.axis_, intensities, strict=True)) - self.origin_
+        return [*hinge_terms(contrast, np), *(intensities if self.channels > 1 else ())]
 
 
-def _discriminant(rows: Floats, lesion: NDArray[np.bool_], shrinkage: float) -> tuple[Floats, float]:
-    """Fisher's axis, and where on it the classes meet."""
-    groups = rows[lesion], rows[~lesion]
-    means = [group.mean(axis=0) for group in groups]
-    scatter = sum((group - mean).T @ (group - mean) / len(group) for group, mean in zip(groups, means, strict=True))
-    axis = np.linalg.solve(scatter / 2 + shrinkage * np.eye(rows.shape[1]), means[0] - means[1])
-    return axis.astype(np.float32), float(axis @ (means[0] + means[1]) / 2)
+def self_trained(
+    rows: Floats,
+    channels: int,
+    seeds: tuple[Mask, Mask],
+    opinion: tuple[Mask, Mask],
+    settings: Settings,
+    progress: Progress,
+) -> ImpstClassifier | None:
+    """IMPST on rows of (voxel, column), if there is an example of each class.
 
-
-def _logistic(terms: Floats, lesion: NDArray[np.bool_]) -> Floats:
-    """A few Newton steps. scikit-learn's solvers spend longer on checks than this takes, in every round."""
-    design = terms.astype(np.float64)
-    share = np.where(lesion, 0.5 / lesion.sum(), 0.5 / (~lesion).sum())
-    ridge = np.diag([1e-6, *[_RIDGE] * (len(terms) - 1)])
-    weights = np.zeros(len(terms))
-    for _ in range(_NEWTON_STEPS):
-        p = expit(weights @ design)
-        curvature = (design * (share * p * (1 - p))) @ design.T + ridge
-        weights += np.linalg.solve(curvature, design @ (share * (lesion - p)) - ridge @ weights)
-    return weights.astype(np.float32)
+    `seeds` and `opinion` each mark the lesion's voxels and the background's. A click shows too little of a lesion, and
+    nothing of its background, so a few voxels that the opinion is sure of make up each class's labelled ones.
+    """
+    labelled = []
+    for marked, believed in zip(seeds, opinion, strict=True):
+        own = drawn(marked, _LABELLED // 2)
+        labelled.append(np.concatenate([own, drawn(believed, _LABELLED - len(own))]))
+    if not all(map(len, labelled)):
+        return None
+    groups = [*labelled, *(drawn(believed, _POOL) for believed in opinion)]
+    labels, tentative = (np.repeat(each, list(map(len, groups))) for each in ([1, 0, NO_LABEL, NO_LABEL], [1, 0, 1, 0]))
+    impst = ImpstClassifier(
+        AppearanceClassifier(channels), confidence=settings.confidence, max_rounds=min(_ROUNDS, settings.max_rounds)
+    )
+    return impst.fit(rows[np.concatenate(groups)], labels, tentative if settings.second_opinion else None, progress)

@@ -1,14 +1,72 @@
-"""The default method: IMPST with a second opinion that knows where things are."""
+"""The default method: IMPST with a network as its second opinion."""
 
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from ..crop.coarse import coarse_crop
 from ..crop.crop import Crop
 from ..crop.seeds import Seeds
 from ..estimate import Estimate
-from ..progress import Progress
-from . import find_all as impst_all
-from . import marked as impst_marked
+from ..image.scales import blurred, resized
+from ..image.volume import Floats, Mask
+from ..network.inputs import Patch
+from ..progress import Progress, part_of
+from ..rounds import Round
+from . import constants
+from .classifier import self_trained
+from .opinion import MOST_LOGIT, SURE_LOGIT, Network, first_look, look, patch_channels, stock_network
+from .search import search
+from .texture import texture_columns
+
+_LOOKS = 2
+_BESIDE = 1 / 11  # of the patch's width
+_FAR_SHARE = 0.02
+_FINEST_VOXELS = 1_000_000
 
 
-def estimate(crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
-    scope = impst_all if crop.settings.scope == "all" else impst_marked
-    found: Estimate = scope.estimate(crop, seeds, progress)
-    return found
+def estimate(crop: Crop, seeds: Seeds, progress: Progress, network: Network = stock_network) -> Estimate:
+    """The network looks, a classifier self-trains on the voxels where the two agree, and the network looks again.
+
+    The network knows shapes and edges, but sees one grey image at a fixed size. The classifier knows this patient's
+    intensities in every channel, and their texture, and draws the last detail at full resolution.
+    """
+    if crop.settings.scope == "all":
+        return search(crop, seeds, progress)
+    progress(0, "Looking at the lesion")
+    patch, first = first_look(crop, seeds, network)
+    logit, rounds = first, list[Round]()
+    channels = patch_channels(crop)
+    centre, spread = channels.mean(axis=(1, 2, 3), keepdims=True), channels.std(axis=(1, 2, 3), keepdims=True) + 1e-6
+    intensities = (channels - centre) / spread
+    rows = np.vstack([intensities.reshape(len(channels), -1), texture_columns(crop, first > 0)]).T
+    marked = patch.lesion.ravel() > 0, patch.background.ravel() > 0
+    for number in range(1, _LOOKS):
+        share = part_of(progress, number / _LOOKS, (number + 1) / _LOOKS)
+        trained = self_trained(rows, len(channels), marked, _opinion(logit, patch), crop.settings, share)
+        if trained is None:
+            return Estimate(expit(resized(logit, crop.grid.shape)), tuple(rounds))
+        rounds += trained.rounds_
+        patch = replace(patch, classifier=trained.estimator_.decision_function(rows).reshape(logit.shape))
+        logit = look(crop, patch, network, mirrored=number % 2 == 1)
+    assert trained is not None
+    logit += constants.FIRST_LOOK_WEIGHT * (first - logit) + constants.BIAS
+    logit += constants.CLASSIFIER_WEIGHT * patch.classifier.clip(-MOST_LOGIT / 2, MOST_LOGIT / 2)
+    fine = coarse_crop(crop, _FINEST_VOXELS)
+
+    def detail(values: Floats) -> Floats:
+        found = trained.estimator_.intensity_logit((values - centre) / spread)
+        return np.asarray(constants.DETAIL_WEIGHT * found.clip(-MOST_LOGIT / 2, MOST_LOGIT / 2))
+
+    seen = resized(detail(channels), fine.grid.shape)
+    logit = resized(logit, fine.grid.shape) + detail(fine.channels) - seen
+    return Estimate(resized(0.5 + 0.5 * np.tanh(logit / 2), crop.grid.shape), tuple(rounds))  # the quicker sigmoid
+
+
+def _opinion(logit: Floats, patch: Patch) -> tuple[Mask, Mask]:
+    """Where the network is sure of lesion, and of background: mostly beside the lesion, where it matters."""
+    free = (patch.lesion + patch.background) == 0
+    beside = blurred(expit(logit), _BESIDE * logit.shape[-1])
+    offered = np.random.default_rng(0).random(logit.shape, np.float32) < 3 * beside + _FAR_SHARE
+    return (free & (logit > SURE_LOGIT)).ravel(), (free & offered & (logit < -SURE_LOGIT)).ravel()

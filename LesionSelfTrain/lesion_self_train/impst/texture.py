@@ -1,22 +1,47 @@
-"""Choose among the 39 texture features for the default method."""
+"""The texture features that the default method's classifier sees."""
 
 import numpy as np
 
+from ..crop.coarse import coarse_crop
+from ..crop.crop import Crop
 from ..features.names import TEXTURE_FEATURES
-from ..image.volume import Floats
+from ..features.texture import Texture
+from ..image.scales import resized
+from ..image.volume import Floats, Mask
 from ..settings import Settings
+from . import constants
 
 COMPACT = ("standard_deviation", "skewness", "contrast", "entropy")
 """Four that say little about each other or about the intensity, and cost the least."""
+
+_VOXELS = 9_000  # on a grid of this size the window follows the lesion's scale
+_OUTLIER = 3  # standard deviations
 
 
 def candidate_features(settings: Settings) -> tuple[str, ...]:
     return {"none": (), "compact": COMPACT}.get(settings.texture, TEXTURE_FEATURES)
 
 
-def chosen_features(lesion: Floats, background: Floats, settings: Settings) -> list[int]:
-    """Of the candidates, given as (feature, voxel) for each class: all, or the best few by Fisher's ratio."""
-    if settings.texture != "ranked":
-        return list(range(len(lesion)))
-    ratio = (lesion.mean(axis=1) - background.mean(axis=1)) ** 2 / (lesion.var(axis=1) + background.var(axis=1) + 1e-6)
-    return sorted(np.argsort(-ratio, kind="stable")[: len(COMPACT)].tolist())
+def texture_columns(crop: Crop, lesion: Mask) -> Floats:
+    """Features of the channels' mean, indexed (feature, voxel) on the grid of `lesion`, which ranks them."""
+    settings, names = crop.settings, candidate_features(crop.settings)
+    if not names:
+        return np.empty((0, lesion.size), np.float32)
+
+    def compute() -> Floats:
+        maps = Texture(coarse_crop(crop, _VOXELS).channels.mean(axis=0), names, settings).everywhere()
+        return resized(maps, lesion.shape).reshape(len(names), -1)
+
+    columns = crop.cache.get(("texture maps", names, settings.window, settings.levels, settings.window_3d), compute)
+    return chosen_columns(columns, lesion.ravel(), settings)
+
+
+def chosen_columns(columns: Floats, lesion: Mask, settings: Settings) -> Floats:
+    """All the candidates or, if they are to be ranked, the best few by Fisher's ratio; standardised and shrunk."""
+    columns = columns - columns.mean(axis=1, keepdims=True)
+    columns = (columns / (columns.std(axis=1, keepdims=True) + 1e-6)).clip(-_OUTLIER, _OUTLIER)
+    if settings.texture == "ranked" and 0 < lesion.sum() < lesion.size:
+        inside, outside = columns[:, lesion], columns[:, ~lesion]
+        ratio = (inside.mean(axis=1) - outside.mean(axis=1)) ** 2 / (inside.var(axis=1) + outside.var(axis=1) + 1e-6)
+        columns = columns[np.argsort(-ratio, kind="stable")[: len(COMPACT)]]
+    return np.asarray(constants.TEXTURE_SCALE * columns)

@@ -64,9 +64,7 @@ class Model:
                 raise InputError(
                     f"The model was trained with {name} set to {self.feature_settings[name]}; set it so here too."
                 )
-        if settings != crop.settings:
-            crop = crop.kept(settings, lambda: replace(crop, settings=settings, _kept={}))
-        return self.predictor(crop, seeds, progress)
+        return self.predictor(replace(crop, settings=settings), seeds, progress)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON. The file appears whole or not at all."""

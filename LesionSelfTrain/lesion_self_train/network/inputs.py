@@ -5,6 +5,9 @@ from types import ModuleType
 
 from .unet import Array
 
+CLUTTER_PERCENT = 85
+DEEPEST = 25  # pixels below an organ's surface
+
 _LEAST_CONTRAST = 0.3  # standard deviations: a fainter lesion is not magnified any further
 _DETAIL = 2.0  # the sigma, in patch voxels, of the blur that the high-pass channel takes away
 
@@ -64,9 +67,17 @@ def network_inputs(patch: Patch, xp: ModuleType) -> Array:
     return xp.stack([xp.broadcast_to(channel, z.shape) for channel in channels], -1)
 
 
-def search_inputs(slices: Array, xp: ModuleType) -> Array:
-    """Six channels for finding every lesion, from five slices indexed (batch, slice, row, column).
+def search_inputs(slices: Array, depth: Array, clutter: Array, xp: ModuleType) -> Array:
+    """Eight channels for finding every lesion, from five slices indexed (batch, slice, row, column).
 
     Their values are a contrast that is 0 in the host tissue and 1 in the marked lesions. The middle one is labelled.
+    `depth` is each of its pixels' below the organ's surface, and `clutter` the organ's `CLUTTER_PERCENT` percentile.
     """
-    return xp.stack([*(2 * xp.tanh(slices[:, k] / 2) for k in range(5)), xp.tanh(3 * slices[:, 2] - 1.5)], -1)
+    middle, clutter = slices[:, 2], clutter.clip(0, 0.9)
+    above_clutter = (middle - clutter) / (1.15 - clutter)
+    others = (
+        xp.tanh(3 * middle - 1.5),
+        xp.tanh(3 * above_clutter - 1),
+        depth.clip(-DEEPEST, DEEPEST) * (2 / DEEPEST) - 1,
+    )
+    return xp.stack([*(2 * xp.tanh(slices[:, k] / 2) for k in range(5)), *others], -1)

@@ -24,9 +24,9 @@ class Stock:
         return read_weights(WEIGHTS_FOLDER / f"{self.name}.npz")
 
 
-LESION_2D = Stock("lesion-2d", UNet(2, 12, (32, 64, 96, 128), (2, 2, 2, 2)), 96)
-LESION_3D = Stock("lesion-3d", UNet(3, 12, (24, 48, 80), (1, 2, 3)), 40)
-ALL_LESIONS = Stock("all-lesions", UNet(2, 6, (20, 32, 48, 64), (1, 2, 2, 2)), 96)
+LESION_2D = Stock("lesion-2d", UNet(2, 12, (24, 40, 56, 64), (1, 2, 2, 2)), 64)
+LESION_3D = Stock("lesion-3d", UNet(3, 12, (16, 32, 48), (1, 2, 2)), 32)
+ALL_LESIONS = Stock("all-lesions", UNet(2, 8, (20, 32, 48), (1, 2, 2)), 64)
 
 
 @cache

@@ -9,7 +9,7 @@ from .organs import brain, soft_tissue
 from .trainer import Batch, Predict, segmentation_loss
 
 _PLANES = 7
-_SHARES = ((brain, 0.68), (soft_tissue, 0.32))
+_SHARES = ((brain, 0.72), (soft_tissue, 0.28))
 
 
 def examples(count: int, shape: tuple[int, ...], device: torch.device) -> Batch:
@@ -19,22 +19,25 @@ def examples(count: int, shape: tuple[int, ...], device: torch.device) -> Batch:
         thick, pixel = c.chance(0.4), c.log_uniform(0.065, 0.125)
         gap = torch.where(thick, c.uniform(0.1, 0.27), c.uniform(0.1, 0.2))  # a thick slice spans three planes
         c.place([c.uniform(0, 0) + (size - 1) / 2 for size in c.shape], [1 / gap, 1 / pixel, 1 / pixel])
-        image, lesion = organ(c)
+        image, lesion, depth, clutter = organ(c)
         spread, grain = c.uniform(0.1, 0.9), c.uniform(0, 0.8)
         noise = c.blurred(c.noise(), [0 * grain, grain, grain])
-        noise = noise / noise.std(c.space, keepdim=True) * c.log_uniform(0.02, 0.24)
+        deviation = c.log_uniform(0.02, 0.2) * (1.2 - clutter)
+        noise = noise / noise.std(c.space, keepdim=True) * deviation
         image = c.blurred(image, [0.6 * spread * pixel / gap * ~thick, spread, spread]) + noise
         edges = image - c.blurred(image, [0 * spread, 1 + spread, 1 + spread])
         image = image + c.chance(0.4) * c.uniform(0, 0.9) * edges  # scanners sharpen their slices
         # The marked lesions give the scale only roughly, and the coil shades it.
-        image = image * c.normal(0.17).exp() + c.normal(0.1) + c.uniform(0, 0.15) * c.field(4)
+        gain, offset = c.normal(0.15).exp(), c.normal(0.08)
+        image = image * gain + offset + c.uniform(0, 0.12) * c.field(4)
+        clutter = (clutter + 0.7 * deviation) * gain + offset + c.normal(0.05)
+        depth = (depth + c.uniform(0, 0.4) * c.field(1.5) + c.either(0.88, c.normal(0.25), c.uniform(0, 3))) / pixel
         slices = torch.where(thick, _thick(image), image[:, [0, 2, 3, 4, 6]])
         slices = torch.where(c.chance(0.06), slices[:, 2:3], slices)
         lesion = c.blurred(lesion, [0 * spread, spread / 2, spread / 2])
         truth = torch.where(thick, _thick(lesion)[:, 2:3], lesion[:, 3:4])[:, 0] > 0.36
-        parts.append((slices, truth.float()))
-    slices, truth = map(torch.cat, zip(*parts, strict=True))
-    return {"slices": slices, "truth": truth}
+        parts.append({"slices": slices, "depth": depth[:, 3], "clutter": clutter[:, 0], "truth": truth.float()})
+    return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
 
 
 def _thick(planes: Tensor) -> Tensor:
@@ -44,4 +47,5 @@ def _thick(planes: Tensor) -> Tensor:
 
 def loss(predict: Predict, batch: Batch) -> Tensor:
     """Dice on each slice makes small lesions count; slices with none count through the cross-entropy."""
-    return segmentation_loss(predict(search_inputs(batch["slices"], torch)), batch["truth"])
+    inputs = search_inputs(batch["slices"], batch["depth"], batch["clutter"], torch)
+    return segmentation_loss(predict(inputs), batch["truth"])

@@ -75,7 +75,7 @@ def _displayed(c: Canvas, grey: Tensor) -> Tensor:
     return grey.clip(0, 1) ** c.either(0.5, 1, c.log_uniform(0.65, 1.5))
 
 
-def loss(predict: Predict, batch: Batch) -> Tensor:
+def loss(predict: Predict, batch: Batch, criterion: Callable[[Tensor, Tensor], Tensor] = segmentation_loss) -> Tensor:
     """First from the prompts alone; then with the classifier, and often an outline to correct or refine."""
     truth, nothing = batch["truth"], torch.zeros_like(batch["truth"])
     lesion, background, voxel = batch["lesion"], batch["background"], batch["voxel"]
@@ -99,7 +99,7 @@ def loss(predict: Predict, batch: Batch) -> Tensor:
             * c.chance(torch.where(task < 0.42, 0.4, 0.95))
             * ~refining,
         )
-    return segmentation_loss(first, truth) + segmentation_loss(predict(network_inputs(patch, torch)), truth)
+    return criterion(first, truth) + criterion(predict(network_inputs(patch, torch)), truth)
 
 
 def _classifier_logit(c: Canvas, batch: Batch, opinion: Tensor) -> Tensor:

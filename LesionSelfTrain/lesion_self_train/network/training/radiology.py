@@ -10,6 +10,9 @@ from .shapes import Scene, lesion_depth, mixed, neighbours, vessels
 def radiology(c: Canvas) -> Scene:
     roughness = c.either(0.12, c.uniform(0, 0.02), c.uniform(0.03, 0.36))
     depth = lesion_depth(c, roughness)
+    ragged = c.chance(0.14) & (roughness > 0.03)  # strands and clumps, as of enhancement that forms no mass
+    gaps = 0.2 * (c.field(c.log_uniform(0.09, 0.22)) + c.uniform(0, 0.9)) + c.uniform(0.1, 0.5) * depth
+    depth = depth.minimum(gaps + 9 * ~ragged)
     radius = c.log_uniform(1.5, 10)
     to_surface = (radius - c.either(0.6, c.uniform(0.45, 1.5), c.uniform(1, radius))).clip(min=0)
     organ = c.ellipsoid(c.direction(to_surface), radius, 0.06) + c.uniform(0, 0.05) * radius * c.field(radius / 4)
@@ -30,7 +33,10 @@ def radiology(c: Canvas) -> Scene:
     layers = torch.sin(organ * c.log_uniform(2, 12) + c.field(1)) * (organ > -c.uniform(0.2, 2))
     beyond = torch.where(wall, c.uniform(0.75, 1.3), air) + c.chance(0.45) * c.uniform(0, 0.9) * (layers > 0.5)
     outside = c.inside(-organ) * (1 - wall * shown)
-    generosity = (5 * roughness + 8 * (fading - 0.02).clip(min=0)).clip(max=1) * c.uniform(0.25, 1)
+    generosity = (6 * roughness + 8 * (fading - 0.02).clip(min=0)).clip(max=1)
+    # Outlines drawn slice by slice through a volume lie further out than those drawn on one picture.
+    generosity = generosity * (c.uniform(0.2, 1) if len(c.shape) == 2 else c.uniform(0.65, 1.15))
+    generosity = generosity * torch.where(ragged, 0.4, 1)
     smoothing = c.either(0.5, 0.0, c.uniform(0, 0.13)) * generosity
     image = mixed(image, beyond, outside) * c.either(0.85, 1.0, -1.0)
     return Scene(image, c.inside(depth), smoothing, generosity)

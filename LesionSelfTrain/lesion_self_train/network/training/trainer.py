@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..unet import Backend, UNet, Weights
+from .muon import Muon
 
 type Batch = dict[str, Tensor]
 type Predict = Callable[[Tensor], Tensor]
@@ -34,9 +35,10 @@ def random_weights(unet: UNet) -> Weights:
     """Each layer keeps its input's variance, and each residual block starts near the identity."""
     weights = {}
     for name, (inputs, outputs) in unet.layers():
-        gain = 0.2 if name.endswith("projection") or name.startswith("up") else 1
+        gain = 0.2 if name.endswith("projection") or name.startswith(("up", "output")) else 1
         weights[name] = torch.randn(inputs, outputs) * gain / inputs**0.5
         weights[f"{name}.bias"] = torch.zeros(outputs)
+    weights["output.bias"] -= 2  # most voxels are background
     return weights
 
 
@@ -50,7 +52,7 @@ def segmentation_loss(logit: Tensor, truth: Tensor) -> Tensor:
 
 
 class Trainer:
-    """With `muon`, Muon (Jordan et al., 2024) moves the hidden matrices, which pays on a GPU; AdamW moves the rest."""
+    """With `muon`, Muon moves the hidden matrices, which pays when starting from scratch; AdamW moves the rest."""
 
     def __init__(
         self,
@@ -72,9 +74,7 @@ class Trainer:
         )
         self.optimisers = [torch.optim.AdamW(others, weight_decay=0, fused=True)]
         if muon:
-            self.optimisers.insert(
-                0, torch.optim.Muon(hidden, weight_decay=_WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
-            )
+            self.optimisers.append(Muon(hidden, _WEIGHT_DECAY))
 
     def predict(self, inputs: Tensor) -> Tensor:
         kind = torch.bfloat16 if self.device.type == "cuda" else torch.float32

@@ -25,6 +25,8 @@ def ultrasound(c: Canvas) -> Scene:
 
     echo = -c.either(0.88, c.uniform(0.35, 1.2), c.uniform(-0.4, 0.35))
     echo = echo + c.log_uniform(0.03, 0.25) * c.fractal(c.log_uniform(0.1, 0.5), 2, (1, 1.5))
+    part = c.inside(c.field(c.log_uniform(0.25, 0.8)) - c.uniform(-0.3, 0.8), c.log_uniform(0.05, 0.4))
+    echo = echo * (1 - c.chance(0.35) * c.uniform(0.25, 0.8) * part)  # partly solid, partly cystic
     fading = c.log_uniform(0.01, 0.11)
     shown = c.inside(depth - c.uniform(0, 1.2) * fading, fading * (c.uniform(0.2, 0.8) * c.field(0.5)).exp())
     image = mixed(host, echo + c.uniform(0, 0.5) * host, shown)

@@ -1,0 +1,112 @@
+"""Correct an outline stroke by stroke, and fit a rough mask to the image."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage as ndi
+from scipy.special import expit
+
+from ..crop.components import touching
+from ..crop.cropper import Cropper
+from ..crop.prompt import Prompt, mask_on, parts_of
+from ..estimate import Estimate, Estimator
+from ..image.grid import Box, Grid, overlap, union, within
+from ..image.volume import Mask, Volume
+from ..progress import Progress
+from . import constants
+from .zoom import first_box, framed, zoomed
+
+_CORE = 0.6  # of a finding's greatest depth
+
+
+def refined_parts(
+    cropper: Cropper, prompt: Prompt, estimator: Estimator, progress: Progress
+) -> Iterator[tuple[Box, Estimate]]:
+    """An estimate for each part of `prompt.previous`."""
+    assert prompt.previous is not None
+    for part in parts_of(prompt.previous):
+        own = replace(prompt, previous=part)
+        box = zoomed(cropper, own, framed(cropper.grid.box_around(part.grid), cropper.grid), part, progress)
+        crop = cropper.crop(box)
+        found = estimator(replace(crop, settings=replace(crop.settings, scope="marked")), own.on(crop.grid), progress)
+        lesion = found.probability > 0.5
+        others = lesion & ~touching(lesion, mask_on(crop.grid, part))
+        yield box, replace(found, probability=found.probability * ~others)
+
+
+def corrected(
+    cropper: Cropper, prompt: Prompt, estimator: Estimator, progress: Progress
+) -> tuple[Volume, list[tuple[Box, Estimate]]]:
+    """`prompt.previous` once each stroke that contradicts it has been obeyed, and the estimates behind the changes.
+
+    A lesion stroke adds the connected part that the method now finds around it. A background stroke removes one.
+    """
+    assert prompt.previous is not None
+    grid, outline, parts = cropper.grid, prompt.previous, []
+    for stroke, adds in _contradictions(prompt):
+        if (mask_on(stroke.grid, outline)[stroke.array] == adds).all():
+            continue  # an earlier stroke's change has covered this one
+        lesion = _lesion_at(stroke, outline, grid)
+        if lesion and not adds and cropper.settings.scope == "all" and _is_false_finding(lesion, stroke, prompt):
+            outline = _changed(outline, lesion, False, grid)
+            continue
+        own = replace(prompt, previous=lesion)
+        if lesion:
+            start = framed(union(grid.box_around(part.grid) for part in (lesion, stroke)), grid)
+            box = zoomed(cropper, own, start, _changed(lesion, stroke, True, grid), progress)
+        else:
+            box = zoomed(cropper, own, first_box(cropper, prompt, stroke), stroke, progress)
+        crop = cropper.crop(box)
+        seeds = own.on(crop.grid)
+        found = estimator(replace(crop, settings=replace(crop.settings, scope="marked")), seeds, progress)
+        before, at = mask_on(crop.grid, outline), mask_on(crop.grid, stroke)
+        if adds:
+            sure = (found.probability > expit(constants.CHANGE_LOGIT)) & crop.inside & ~seeds.background
+            change = touching(sure & ~before & ~seeds.excluded | at, at)
+        else:
+            change = touching((found.probability < expit(-constants.CHANGE_LOGIT)) & before & ~seeds.lesion | at, at)
+            change |= _cut_off(mask_on(crop.grid, lesion) & ~change, seeds.lesion)
+        outline = _changed(_changed(outline, Volume(change, crop.grid), adds, grid), stroke, adds, grid)
+        parts.append((box, found))
+    return outline, parts
+
+
+def _contradictions(prompt: Prompt) -> list[tuple[Volume, bool]]:
+    """Background seeds inside the outline, then lesion seeds outside it."""
+    removed, added = [], []
+    for block in prompt.labels:
+        seeds, inside = replace(prompt, previous=None).on(block.grid), mask_on(block.grid, prompt.previous)
+        removed.append(Volume(seeds.background & inside, block.grid))
+        added.append(Volume(seeds.lesion & ~inside, block.grid))
+    return [(stroke, adds) for wrong, adds in ((removed, False), (added, True)) for stroke in parts_of(*wrong)]
+
+
+def _lesion_at(stroke: Volume, outline: Volume, grid: Grid) -> Volume | None:
+    """The part of the outline that the stroke belongs to: the largest whose crop reaches the stroke."""
+    box = grid.box_around(stroke.grid)
+    near = [part for part in parts_of(outline) if overlap(framed(grid.box_around(part.grid), grid), box)]
+    touched = [part for part in near if (mask_on(stroke.grid, part) & stroke.array).any()]
+    return next(iter(touched or near), None)
+
+
+def _is_false_finding(finding: Volume, stroke: Volume, prompt: Prompt) -> bool:
+    """A background stroke on the core of an unmarked finding means all of it; elsewhere it means a spur."""
+    if prompt.on(finding.grid).lesion[finding.array].any():
+        return False
+    in_plane = finding.grid.spacing * (1e3, 1, 1)  # as the user sees it, slice by slice
+    depth = ndi.distance_transform_edt(np.pad(finding.array, 1), in_plane)[1:-1, 1:-1, 1:-1]
+    return bool(depth[mask_on(finding.grid, stroke)].max(initial=0) >= _CORE * depth.max())
+
+
+def _cut_off(rest: Mask, lesion_seeds: Mask) -> Mask:
+    """What a removal has left apart from the lesion."""
+    return rest & ~(touching(rest, lesion_seeds & rest) | touching(rest, np.zeros_like(rest)))
+
+
+def _changed(outline: Volume, change: Volume, value: bool, grid: Grid) -> Volume:
+    changed = grid.box_around(change.grid)
+    box = union([grid.box_around(outline.grid), changed])
+    array = mask_on(grid.cropped(box), outline)
+    array[within(changed, box)][change.array] = value
+    return Volume(array, grid.cropped(box))
