@@ -1,5 +1,6 @@
 """Time the readers against SimpleITK's own, on a CT series of 600 slices and on the same volume as NIfTI."""
 
+import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from pydicom.encaps import encapsulate
 
 from lesion_self_train.files.images import read_images
 
-SLICES, SIZE, RUNS = 600, 512, 3
+SLICES, SIZE = 600, 512
 
 
 def write_series(folder, compressed):
@@ -47,17 +48,17 @@ def seconds(read, path):
     return time.process_time() - start
 
 
-def main():
+def main(repeats=3):
     with TemporaryDirectory() as folder:
         inputs = {name: write_series(Path(folder, name), name != "DICOM") for name in ("DICOM", "DICOM, lossless JPEG")}
         inputs["NIfTI"] = Path(folder, "volume.nii")
         sitk.WriteImage(sitk.Cast(with_itk(inputs["DICOM"]), sitk.sitkInt16), inputs["NIfTI"])
         print("| Input | Ours, processor seconds | SimpleITK | Ratio |\n|---|---|---|---|")
         for name, path in inputs.items():
-            runs = [(seconds(lambda path: read_images([path]), path), seconds(with_itk, path)) for _ in range(RUNS)]
+            runs = [(seconds(lambda path: read_images([path]), path), seconds(with_itk, path)) for _ in range(repeats)]
             ours, peer = np.min(runs, axis=0)
             print(f"| {name} | {ours:.2f} | {peer:.2f} | {ours / peer:.2f} |")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -164,10 +164,20 @@ def test_rounded_positions_are_even_and_shifted_slices_are_refused():
         read_images(["dicom"])
 
 
+def test_slices_that_all_got_the_first_ones_position_are_not_taken_for_phases():
+    for height in range(3):
+        write_file(f"dicom/{height}", np.full((4, 5), height, np.int16), **geometry(0), SliceLocation=height)
+    with pytest.raises(InputError, match="gives different slices one position"):
+        read_images(["dicom"])
+
+
 def test_a_localizer_a_report_and_a_segmentation_beside_the_slices_are_left_out():
     slices_at([0, 2, 4])
     coronal = geometry(0) | {"ImageOrientationPatient": [1, 0, 0, 0, 0, -1], "ImageType": ["DERIVED", "", "LOCALIZER"]}
     write_file("dicom/!first", np.ones((4, 5), np.int16), **coronal)
+    write_file("dicom/axial", np.ones((4, 5), np.int16), **geometry(2), ImageType=["ORIGINAL", "", "LOCALIZER"])
+    for page in (1, 2):
+        write_file(f"dicom/screenshot{page}", np.ones((4, 5), np.int16), SOPClassUID=uid.SecondaryCaptureImageStorage)
     write_file("dicom/report", SOPClassUID=uid.BasicTextSRStorage, SeriesInstanceUID="1.3")
     write_file("dicom/seg", np.ones((4, 5), np.uint8), SegmentSequence=[item()], SeriesInstanceUID="1.4")
     assert voxels(*read_images(["dicom"]))[:, 0, 0].tolist() == [0, 20, 40]

@@ -1,5 +1,6 @@
 """DICOM SEG and RTSTRUCT are read onto the right voxels, and our SEG is read by highdicom."""
 
+import json
 import zlib
 from pathlib import Path
 
@@ -72,6 +73,13 @@ def test_segments_with_gaps(case, kind):
     np.testing.assert_array_equal(on_grid_of(case.image, read_mask("export")), masks["Left"] | masks["Right"])
 
 
+def test_a_fractional_seg_of_zeros_and_ones_is_not_empty(case):
+    dataset = pydicom.dcmread(write_seg("a.dcm", {"Lesion": voxels(case.truth) > 0}, "FRACTIONAL"))
+    dataset.PixelData = np.uint8(dataset.pixel_array > 50).tobytes()
+    dataset.save_as("a.dcm")
+    np.testing.assert_array_equal(on_grid_of(case.image, read_mask("a.dcm")), voxels(case.truth))
+
+
 def test_overlapping_segments_stay_whole_and_strokes_are_found_by_name(case):
     strokes = voxels(case.strokes)
     write_seg("a.dcm", {"Result": voxels(case.truth) > 0, "Lesion": strokes == 1, "Background": strokes == 2})
@@ -86,27 +94,31 @@ def test_a_seg_that_gives_no_step_takes_the_images(case):
     np.testing.assert_array_equal(on_grid_of(case.image, read_mask("a.dcm", case.image)), mask)
 
 
-def run_length(frame):
-    packed = np.frombuffer(pack_bits(frame), np.uint8)
-    shape = {"rows": 1, "columns": packed.size, "number_of_frames": 1, "samples_per_pixel": 1}
+def run_length(data):
+    shape = {"rows": 1, "columns": len(data), "number_of_frames": 1, "samples_per_pixel": 1}
     kind = {"bits_allocated": 8, "bits_stored": 8, "pixel_representation": 0}
-    return get_encoder(uid.RLELossless).encode(
-        packed.tobytes(), photometric_interpretation="MONOCHROME2", **shape, **kind
-    )
+    return get_encoder(uid.RLELossless).encode(data, photometric_interpretation="MONOCHROME2", **shape, **kind)
 
 
-@pytest.mark.parametrize("syntax", [uid.RLELossless, "1.2.840.10008.1.2.8.1", uid.DeflatedExplicitVRLittleEndian])
-def test_a_compressed_binary_seg(case, syntax):
+@pytest.mark.parametrize(
+    ("syntax", "encode"),
+    [
+        (uid.RLELossless, lambda frame: run_length(frame.tobytes())),
+        (uid.RLELossless, lambda frame: run_length(pack_bits(frame))),
+        ("1.2.840.10008.1.2.8.1", lambda frame: zlib.compress(pack_bits(frame), wbits=-15)),
+        (uid.DeflatedExplicitVRLittleEndian, None),
+    ],
+)
+def test_a_compressed_binary_seg(case, syntax, encode):
     dataset = pydicom.dcmread(write_seg("a.dcm", {"Lesion": voxels(case.truth) > 0}))
-    if syntax != uid.DeflatedExplicitVRLittleEndian:
-        encode = run_length if syntax == uid.RLELossless else lambda frame: zlib.compress(pack_bits(frame), wbits=-15)
+    if encode:
         dataset.PixelData = encapsulate([encode(frame) for frame in dataset.pixel_array])
     dataset.file_meta.TransferSyntaxUID = syntax
     pydicom.dcmwrite("a.dcm", dataset, implicit_vr=False, little_endian=True, force_encoding=True)
     np.testing.assert_array_equal(on_grid_of(case.image, read_mask("a.dcm")), voxels(case.truth))
 
 
-def write_structures(path, **structures):
+def write_structures(path, kinds=(), **structures):
     """Each contour is a square around (x, y) = (-24.5, 23.5), given by its half width and its height."""
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
@@ -119,6 +131,9 @@ def write_structures(path, **structures):
         path,
         SOPClassUID=uid.RTStructureSetStorage,
         StructureSetROISequence=[item(ROINumber=n, ROIName=name) for n, (name, _) in numbered],
+        RTROIObservationsSequence=[
+            item(ReferencedROINumber=n, RTROIInterpretedType=kind) for n, kind in enumerate(kinds, start=1)
+        ],
         ROIContourSequence=[
             item(ReferencedROINumber=n, ContourSequence=[contour(*each) for each in squares])
             for n, (_, squares) in numbered
@@ -133,6 +148,22 @@ def test_contours_are_filled_with_their_holes_and_gaps(case):
         ring, block([2, 3, 8], slice(10, 18), slice(12, 20)) & ~block(2, slice(13, 15), slice(15, 17))
     )
     np.testing.assert_array_equal(thick, block(slice(1, 10), slice(12, 16), slice(14, 18)))
+
+
+@pytest.mark.parametrize(
+    ("kinds", "names"),
+    [(["GTV", "ORGAN"], ["Primary", "Lung"]), ([], ["GTV-1", "Lung"]), (["", "EXTERNAL"], ["Tumour", "Body"])],
+)
+def test_the_lesion_of_a_treatment_plan_is_its_tumour(case, kinds, names):
+    write_structures("a.dcm", kinds, **dict(zip(names, [[(2, 104)], [(9, 104)]], strict=True)))
+    found = on_grid_of(case.image, read_mask("a.dcm", case.image))
+    np.testing.assert_array_equal(found, block(2, slice(12, 16), slice(14, 18)))
+
+
+def test_contours_are_not_cut_off_at_the_edge_of_a_cropped_result(cli, case):
+    write_structures("truth.dcm", Lesion=[(4, z) for z in (104, 106, 108, 110)])
+    sitk.WriteImage(case.image[12:20, 12:16, 3:5] * 0 + 1, "quarter.nrrd")
+    assert json.loads(cli("evaluate", "quarter.nrrd", "truth.dcm", "--json").out)["dice"] == pytest.approx(0.4)
 
 
 def test_contours_that_cannot_be_filled_are_refused_for_what_they_are(case):

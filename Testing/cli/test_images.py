@@ -107,6 +107,14 @@ def test_a_truncated_file_is_refused_by_name(refusal, case, name, part):
     assert f"{name} is damaged" in refusal("segment", name, "-o", "out.nrrd")
 
 
+@pytest.mark.parametrize("name", ["a.nhdr", "a.mhd"])
+def test_a_header_without_its_data_file_is_not_called_damaged(case, name):
+    sitk.WriteImage(case.image, name)
+    Path("a.raw").unlink()
+    with pytest.raises(InputError, match="its data file is missing"):
+        read_images([name])
+
+
 def test_an_oversized_file_is_refused_from_its_header(refusal, case):
     Path("a.nrrd").write_text("NRRD0004\ntype: uchar\ndimension: 3\nsizes: 9000 9000 9000\nencoding: raw\n\n")
     Path("a.mha").write_text("NDims = 4\nDimSize = 900 900 900 9\nElementType = MET_FLOAT\nElementDataFile = LOCAL\n")

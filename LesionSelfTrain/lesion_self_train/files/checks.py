@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import InputError
 from ..image.grid import Grid
 from ..limits import MOST_IMAGE_VALUES
+from ..paths.formats import has_suffix
 
 SHORTEST, LONGEST = 1e-6, 1e9  # mm; lengths outside this range come from damage
 
@@ -49,6 +50,10 @@ def reading(path: Path) -> Iterator[None]:
     except PermissionError:
         raise InputError(f"{path} may not be read; check its permissions.") from None
     except Exception:  # five libraries parse untrusted bytes, and raise every kind
+        if has_suffix(path, ".nhdr", ".mhd"):  # ITK does not say which
+            raise InputError(
+                f"{path} has a mistyped line, or its data file is missing or cut short; check both, or export it again."
+            ) from None
         raise InputError(f"{path} is damaged, cut short or not an image; copy or export it again.") from None
 
 

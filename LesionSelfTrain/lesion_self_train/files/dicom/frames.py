@@ -94,7 +94,7 @@ def read_dataset(path: Path) -> pydicom.FileDataset:
 def kind_of(dataset: pydicom.Dataset) -> str:
     """Such as "RT Plan" or "MR Image"."""
     kind = uid.UID(dataset.file_meta.get("MediaStorageSOPClassUID") or dataset.get("SOPClassUID") or "")
-    return kind.name.partition(" Storage")[0] if kind.keyword else "data"
+    return kind.name.rsplit(" Storage", 1)[0] if kind.keyword else "data"
 
 
 def no_pixels(path: Path) -> InputError:

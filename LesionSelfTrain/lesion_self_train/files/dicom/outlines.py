@@ -1,6 +1,7 @@
 """Read the segments of a DICOM SEG, and the contours of an RTSTRUCT."""
 
 from collections import defaultdict
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,14 @@ from skimage.draw import polygon
 from ...errors import InputError
 from ...image.grid import Grid, transformed
 from ...image.volume import Volume
-from ..checks import reading
+from ..checks import check_size, reading
 from ..segments import MASS, Segmentation
 from .frames import Frame, frames_of, read_dataset
 from .pixels import stored_values
 from .series import files_in
 from .stack import by_position, grid_through, is_multiple
+
+_NO_TISSUE = ("EXTERNAL", "SUPPORT", "FIXATION", "BOLUS")  # the body's outline, the couch and the like
 
 
 def read_outlines(source: Path, like: sitk.Image | None) -> Segmentation | None:
@@ -40,7 +43,8 @@ def _segments(frames: list[Frame], path: Path, like: sitk.Image | None) -> Segme
         raise InputError(f"{path} marks several images that have no position; save a segmentation of one of them.")
     grid, planes = _planes([place[0] for place in places], path, like)
     stored = stored_values(first)[..., 0]
-    least = first.number("MaximumFractionalValue") / 2 if kind == "FRACTIONAL" else 0
+    # Some writers store 0 and 1 under a maximum of 255.
+    least = first.number("MaximumFractionalValue") / 2 if kind == "FRACTIONAL" and stored.max() > 1 else 0
     background = first.number("PixelPaddingValue") if kind == "LABELMAP" else None
     segmentation = Segmentation(grid)
     for item in first.get("SegmentSequence"):
@@ -77,29 +81,42 @@ def _planes(slices: list[Frame], path: Path, like: sitk.Image | None) -> tuple[G
 
 
 def _structures(dataset: Dataset, path: Path, like: sitk.Image | None) -> Segmentation:
-    """Filled on the image's grid. A contour inside another is a hole."""
+    """Filled on the image's grid, which grows to hold them: it may be that of a cropped result."""
     if like is None:
         raise InputError(f"{path} is an RTSTRUCT, whose contours need an image; give it with one, or save it as SEG.")
-    grid = Volume.of(like).grid
     names = {item.ROINumber: str(item.get("ROIName", "")) for item in dataset.get("StructureSetROISequence", ())}
-    segmentation, to_index = Segmentation(grid), np.linalg.inv(grid.to_world).astype(np.float64)
+    observations = dataset.get("RTROIObservationsSequence", ())
+    kinds = {item.get("ReferencedROINumber"): item.get("RTROIInterpretedType") for item in observations}
+    structures = defaultdict(list)
     for item in dataset.ROIContourSequence:
-        closed = [each for each in item.get("ContourSequence", ()) if each.ContourGeometricType.startswith("CLOSED")]
-        contours = [transformed(to_index, np.reshape(np.array(each.ContourData, float), (-1, 3))) for each in closed]
-        if not contours:  # points and lines enclose nothing
-            continue
+        for contour in item.get("ContourSequence", ()):
+            if contour.ContourGeometricType.startswith("CLOSED"):  # points and lines enclose nothing
+                structures[item.ReferencedROINumber].append(np.array(contour.ContourData, float).reshape(-1, 3))
+    if not structures:
+        raise InputError(f"The RTSTRUCT in {path} holds no closed contour; outline the lesion, and export it again.")
+    numbers = [number for number in structures if kinds.get(number) not in _NO_TISSUE] or list(structures)
+    grid = _grown(Volume.of(like).grid, np.vstack([each for number in numbers for each in structures[number]]))
+    check_size(path, prod(grid.shape))
+    segmentation, to_index = Segmentation(grid), np.linalg.inv(grid.to_world).astype(np.float64)
+    for number in numbers:
+        contours = [transformed(to_index, points) for points in structures[number]]
         depths = np.max([np.ptp(contour, axis=0) for contour in contours], axis=0)
         if depths.min() > 0.5:
             raise InputError(f"The RTSTRUCT contours in {path} cross the image's slices; give the series they are on.")
-        mask = np.zeros(grid.shape, bool)
+        mask, name = np.zeros(grid.shape, bool), names.get(number) or str(number)
         _fill(np.moveaxis(mask, depths.argmin(), 0), contours, int(depths.argmin()))
-        segmentation.add(names.get(item.ReferencedROINumber) or str(item.ReferencedROINumber), mask)
-    if not segmentation.segments:
-        raise InputError(f"The RTSTRUCT in {path} holds no closed contour; outline the lesion, and export it again.")
+        segmentation.add(name, mask, is_mass=kinds.get(number) == "GTV" or name.upper().startswith("GTV"))
     return segmentation
 
 
+def _grown(grid: Grid, points: np.ndarray) -> Grid:
+    indices = np.rint(transformed(np.linalg.inv(grid.to_world).astype(np.float64), points)).astype(int)
+    start, stop = np.minimum(indices.min(axis=0), 0), np.maximum(indices.max(axis=0) + 1, grid.shape)
+    return grid.cropped(tuple(map(slice, start.tolist(), stop.tolist())))
+
+
 def _fill(mask: np.ndarray, contours: list[np.ndarray], axis: int) -> None:
+    """A contour inside another is a hole."""
     planes = defaultdict(list)
     for contour in contours:
         planes[round(contour[:, axis].mean(), 1)].append(np.delete(contour, axis, axis=1))

@@ -62,16 +62,17 @@ def real_values(stored: np.ndarray, frame: Frame) -> np.ndarray:
 
 
 def _compressed_bits(dataset: Dataset) -> np.ndarray:
-    """pydicom does not yet unpack the compressed frames of a binary segmentation."""
-    deflated = dataset.file_meta.TransferSyntaxUID == _DEFLATED_FRAMES
+    """pydicom does not yet unpack the compressed frames of a binary segmentation.
+
+    Run-length encoding takes a byte for each pixel, though some writers pack eight into one, as for deflation.
+    """
     count, frames = dataset.Rows * dataset.Columns, []
     for data in generate_frames(dataset.PixelData, number_of_frames=int(dataset.get("NumberOfFrames") or 1)):
-        packed = (
-            zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, count)
-            if deflated
-            else _decoded(uid.RLELossless, data, "u1")
-        )
-        frames.append(np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")[:count])
+        if dataset.file_meta.TransferSyntaxUID == _DEFLATED_FRAMES:
+            plain = np.frombuffer(zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, count), np.uint8)
+        else:
+            plain = np.frombuffer(_decoded(uid.RLELossless, data, "u1"), np.uint8)
+        frames.append((np.unpackbits(plain, bitorder="little") if plain.size < count else plain)[:count])
     return np.array(frames)
 
 

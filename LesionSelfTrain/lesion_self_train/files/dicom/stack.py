@@ -16,13 +16,14 @@ _GAP = 1.75  # times the usual step
 
 
 def main_stack(frames: list[Frame]) -> list[Frame]:
-    """Without the localizers and lone screenshots that a series may hold beside its slices."""
+    """Without the localizers and screenshots that a series may hold beside its slices."""
     stacks: list[list[Frame]] = []
+    frames = [frame for frame in frames if "LOCALIZER" not in frame.text("ImageType")] or frames
     for frame in frames:
         stack = next((stack for stack in stacks if _alike(stack[0], frame)), None)
         stacks.append([frame]) if stack is None else stack.append(frame)
-    if len(stacks) > 1:
-        stacks = [stack for stack in stacks if len(stack) > 1 and "LOCALIZER" not in stack[0].text("ImageType")]
+    if any(stack[0].origin is not None and len(stack) > 1 for stack in stacks):
+        stacks = [stack for stack in stacks if stack[0].origin is not None and len(stack) > 1]
     return stacks[0] if len(stacks) == 1 else frames
 
 
@@ -43,6 +44,8 @@ def by_position(frames: list[Frame], source: Path) -> list[list[Frame]]:
         if step > min(first.pixel or (1,)) / 20 or not places:
             places.append([])
         places[-1].append(frames[index])
+    if len(places) == 1 and np.ptp([at for each in frames for at in each.numbers("SliceLocation")] or 0) > _ROUNDING:
+        raise InputError(f"The series in {source} gives different slices one position; export the original again.")
     return places
 
 
@@ -104,4 +107,5 @@ def _origins(frames: Sequence[Frame]) -> np.ndarray:
 
 def _alike(first: Frame, second: Frame) -> bool:
     pairs = zip((*first.orientation, *first.pixel), (*second.orientation, *second.pixel), strict=False)
-    return first.shape == second.shape and all(abs(a - b) < 1e-3 for a, b in pairs)
+    same_kind = first.shape == second.shape and (first.origin is None) == (second.origin is None)
+    return same_kind and all(abs(a - b) < 1e-3 for a, b in pairs)
