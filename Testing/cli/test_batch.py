@@ -76,16 +76,22 @@ def test_a_rerun_redoes_only_what_changed(cli, cases, write_case):
     assert cli(*SERIAL, "--levels", 6).out.startswith("3 segmented")
 
 
-def test_a_second_cohort_is_refused_and_the_first_is_untouched(cli, refusal, cases, write_case):
+def test_another_patient_of_the_same_name_is_refused(cli, refusal, cases, write_case):
     cli(*SERIAL)
     write_case(Path("same names/a"), 7)
+    assert "result of 'a' from another cohort" in refusal("batch", "same names", *SERIAL[2:])
+
+
+def test_the_results_of_other_runs_keep_their_files_and_rows(cli, cases, write_case):
+    cli(*SERIAL, "--levels", 6, "--measure")
+    shutil.copy("out/c.seg.nrrd", "out/b.seg.nrrd")
+    rows, files = table(), contents("out")
     write_case(Path("other names/d"))
-    for name in "bc":
-        shutil.copytree(f"cases/{name}", f"same names/{name}")
-    for cohort in ("same names", "other names"):
-        assert "result of 'a' from another cohort" in refusal("batch", cohort, *SERIAL[2:])
-    write_case(Path("cases/d"))
-    assert cli(*SERIAL).out.startswith("1 segmented, 3 already done")
+    assert "1 segmented, 0 already done, 0 failed, 3 kept" in cli("batch", "other names", *SERIAL[2:], "--measure").out
+    assert list(table()) == ["d", "a", "b", "c"]
+    assert (table()["a"], table()["b"]["voxels"], table()["d"]["levels"]) == (rows["a"], rows["c"]["voxels"], "8")
+    assert all(contents("out")[name] == data for name, data in files.items() if name.endswith(".nrrd"))
+    assert [row[0] for row in csv.reader(contents("out")["measurements.csv"].decode().splitlines()[1:])] == [*"dabc"]
 
 
 def test_a_file_that_the_batch_did_not_make_is_left_alone(cli, cases):

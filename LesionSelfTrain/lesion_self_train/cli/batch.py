@@ -7,12 +7,14 @@ from pathlib import Path
 from ..atomic import remove_partial_files
 from ..cohort.csv_file import write_table
 from ..cohort.results import MEASUREMENTS, RECORDS, Results
+from ..files.case import CaseFiles
 from ..models.model import load_model
 from ..paths.output import check_not_input
 from .batch_case import TABLE, Action, Batch, digest
 from .cohort_run import Failure, add_workers, run_cases, workers_given
 from .options import add_cohort, add_features, add_settings, cohort_given, features_given, settings_given
 from .task import Task
+from .workers import Cores
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,14 +40,17 @@ def run(arguments: Namespace) -> int:
     with results.open(cases):
         try:
             outcomes = run_cases(batch.run, cases, workers)
+            unlisted = list(map(CaseFiles.of, results.unlisted()))
+            earlier = run_cases(batch.look_up, unlisted, Cores(1, workers.threads)) if unlisted else []
         finally:
             remove_partial_files(folder)
             remove_partial_files(folder / RECORDS)
-        write_table(folder / TABLE, list(map(batch.row, cases, outcomes)))
+        every = list(zip(cases + unlisted, outcomes + earlier, strict=True))
+        write_table(folder / TABLE, [batch.row(files, outcome) for files, outcome in every])
         if features or any(record.rows for record in results.records()):
-            failed = [files.name for files, each in zip(cases, outcomes, strict=True) if isinstance(each, Failure)]
-            results.write_table(without=failed)
+            results.write_table(without=[files.name for files, outcome in every if isinstance(outcome, Failure)])
     counts = Counter(Action.FAILED if isinstance(each, Failure) else each.action for each in outcomes)
-    shown = [action for action in Action if counts[action] or action is not Action.EDITED]
-    print(", ".join(f"{counts[action]} {action}" for action in shown) + f"; see {arguments.output / TABLE}")
+    shown = [f"{counts[action]} {action}" for action in Action if counts[action] or action is not Action.EDITED]
+    shown += [f"{len(unlisted)} kept from other runs"] if unlisted else []
+    print(f"{', '.join(shown)}; see {arguments.output / TABLE}")
     return 1 if counts[Action.FAILED] else 0

@@ -43,14 +43,16 @@ class Outcome:
     action: Action
     mask: Path
     sizes: Row  # its cells of the table
+    provenance: Row | None = None  # if another run's
 
 
 @dataclass(frozen=True)
 class Batch:
     """What all cases share. Every worker gets a copy.
 
-    A record's notes hold the `fingerprint` of the inputs, the `sizes`, the `features` of its rows, and the `digests`
-    of the file that was written and of the one that this replaced. A file with any other digest is someone's work.
+    A record's notes hold the `provenance`, the `fingerprint` of the inputs, the `sizes`, the file and features that
+    its rows were `measured` with, and the `digests` of the file that was written and of the one that this replaced.
+    A file with any other digest is someone's work.
     """
 
     folder: Path
@@ -82,12 +84,26 @@ class Batch:
             self._measure(files, record, mask, found)
         return Outcome(Action.KEPT, mask, record.notes["sizes"])
 
+    def look_up(self, files: CaseFiles) -> Outcome:
+        """For a case that only an earlier run listed. Its result stays as it is, and keeps its rows."""
+        results = Results(self.folder)
+        record, mask = results.record_of(files), results.mask_of(files)
+        assert record is not None
+        assert mask is not None
+        found = digest([mask])
+        if found not in record.notes.get("digests", [])[:1]:
+            return Outcome(Action.EDITED, mask, self._measure(files, record, mask, found))
+        if record.notes.get("measured") != [found, self._features(record)]:
+            self._measure(files, record, mask, found)
+        return Outcome(Action.KEPT, mask, record.notes["sizes"], record.notes["provenance"])
+
     def row(self, files: CaseFiles, outcome: Outcome | Failure) -> Row:
         """The same whether the case was segmented now or before."""
         empty = dict.fromkeys(("lesions", "voxels", "volume_mm3", "each_lesion_mm3", "segmentation"))
-        sources = {"strokes": files.seeds, "model": self.task.model, "box": files.roi}
+        provenance = (isinstance(outcome, Outcome) and outcome.provenance) or self.provenance
+        sources = {"strokes": files.seeds, "model": provenance["model"], "box": files.roi}
         made_from = " and ".join(name for name, source in sources.items() if source)
-        row = {"case": files.name, "status": "done", **empty, "made_from": made_from, "problem": "", **self.provenance}
+        row = {"case": files.name, "status": "done", **empty, "made_from": made_from, "problem": "", **provenance}
         if isinstance(outcome, Failure):
             return row | {"status": "failed", "problem": outcome.problem}
         if outcome.action is Action.EDITED:
@@ -103,9 +119,15 @@ class Batch:
         with replacing(output) as partial:
             made.write(partial)
             written = digest([partial])
-            notes = {"fingerprint": fingerprint, "sizes": sizes, "measured": [written, features]}
+            notes = {
+                "provenance": self.provenance,
+                "fingerprint": fingerprint,
+                "sizes": sizes,
+                "digests": [written, replaced],
+                "measured": [written, features],
+            }
             status = Status.SKIPPED if record and record.status is Status.SKIPPED else Status.SEGMENTED
-            results.record(files, status, output, rows, notes | {"digests": [written, replaced]})
+            results.record(files, status, output, rows, notes)
             for table in (TABLE, MEASUREMENTS) if replaced else ():
                 with suppress(OSError):  # if this run is cut short, no table gives the sizes of the replaced file
                     (self.folder / table).unlink()

@@ -38,7 +38,7 @@ class Results:
         self._order: list[str] = []
 
     def open(self, cases: Sequence[CasePaths]) -> AbstractContextManager[Results]:
-        """Take the folder for this cohort until `close`. It is refused if it is in use, or holds another cohort's."""
+        """Take the folder until `close`. It is refused if it is in use, or holds another patient of a case's name."""
         try:
             (self.folder / RECORDS).mkdir(parents=True, exist_ok=True)
             self._lock = locked(self.folder / RECORDS / ".lock", self.folder)
@@ -96,10 +96,17 @@ class Results:
         Record(replace(case, mask=mask), identity, status, rows, notes or {}).write(self._record_path(case))
 
     def write_table(self, without: Collection[str] = ()) -> None:
-        """The recorded rows in the cohort's order, `without` those of the named cases."""
+        """The recorded rows in the cohort's order and then the `unlisted` ones, `without` those of the named cases."""
         records = {record.case.name: record for record in self.records() if record.case.name not in without}
-        rows = [row for name in self._order if name in records for row in records[name].rows]
+        order = [*self._order, *(case.name for case in self.unlisted())]
+        rows = [row for name in order if name in records for row in records[name].rows]
         write_table(self.folder / MEASUREMENTS, rows, ("case", "lesion"))
+
+    def unlisted(self) -> list[CasePaths]:
+        """The cases that have a mask here from an earlier run, but are not among those that it was opened for."""
+        listed = {file_stem(name).casefold() for name in self._order}
+        cases = [record.case for record in self.records() if file_stem(record.case.name).casefold() not in listed]
+        return [replace(case, mask=None) for case in cases if self.mask_of(case)]
 
     def cases(self) -> list[CasePaths]:
         """The recorded cases that have lesions, `with_results`."""
@@ -128,9 +135,9 @@ class Results:
         moved = []
         for record in self.records():
             case = by_stem.get(file_stem(record.case.name).casefold())
-            if record.status in (Status.SEGMENTED, Status.SKIPPED) and not self.mask_of(record.case):
+            if case is None or (record.status in (Status.SEGMENTED, Status.SKIPPED) and not self.mask_of(record.case)):
                 continue  # nothing of it could be lost
-            if case is None or not (case.problem or _is_same(record, case)):
+            if not (case.problem or _is_same(record, case)):
                 raise InputError(
                     f"{self.folder} holds a result of {record.case.name!r} from another cohort; choose another folder."
                 )
