@@ -9,12 +9,13 @@ from lesion_self_train.image.inputs import channels_of
 from lesion_self_train.image.volume import Volume
 
 
-def later_exam(images, truth, share, seed, noise=0.02):
+def later_exam(images, truth, share, seed, noise=0.02, uneven=0.0):
     """The images and the true mask after the lesion's volume, or area, has been multiplied by `share`.
 
     The tissue around it gives way. The patient lies turned by up to 6 degrees, shifted by up to 5 % of the image and
     slightly bent, the scanner's origin is up to 200 mm elsewhere, its gain differs by up to 30 %, and there is fresh
-    noise of that share of the range.
+    noise of that share of the range. An `uneven` change lengthens or shortens the lesion's radius by up to that share,
+    depending on the direction, so only the returned mask tells its size.
     """
     random, truth = np.random.default_rng(seed), Volume.of(truth)
     grid, deep = truth.grid, np.greater(truth.grid.shape, 1)
@@ -28,8 +29,13 @@ def later_exam(images, truth, share, seed, noise=0.02):
     points[:, 1] += bend[1] * np.sin(2 * np.pi * points[:, 2] / size[2])
     reach, scale = np.linalg.norm(lesion - centre, axis=1).max() + grid.spacing.min(), share ** (1 / deep.sum())
     radius = np.linalg.norm(points, axis=1, keepdims=True) + 1e-6
-    still = 2 * reach * max(1, scale)
-    points *= np.interp(radius, [0, reach * scale, still, 1e9], [0, reach, still, 1e9]) / radius
+    if uneven:
+        scale = scale * (
+            1 + uneven * np.sin(points / radius @ (1.5 * random.normal(size=(3, 1))) + random.uniform(0, 6))
+        )
+    still = 2 * reach * np.max(scale, initial=1)
+    beyond = reach + (radius - reach * scale) * (still - reach) / (still - reach * scale)
+    points *= np.select([radius < reach * scale, radius < still], [radius / scale, beyond], radius) / radius
     indices = ((points + centre) / grid.spacing).T
     to_world = grid.to_world.copy()
     to_world[:3, 3] += random.uniform(-200, 200, 3) * deep[::-1]

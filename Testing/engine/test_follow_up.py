@@ -53,10 +53,30 @@ def test_a_lesion_that_is_gone_and_one_that_is_new():
     assert changes(followed) == {
         "A": ("present", pytest.approx(0, abs=5)),
         "B": ("gone", -100),
-        "New lesion 1": ("new", None),
+        "Lesion 3": ("new", None),
     }
     new, expected = followed.labels().array == 3, sitk.GetArrayViewFromImage(truth["B"]) > 0
     assert 2 * (new & expected).sum() / (new.sum() + expected.sum()) > 0.8
+
+
+def test_growth_on_one_side_is_outlined_and_a_loose_outline_is_no_change():
+    later, truth = exam([(FIRST, 8), ((0, -14, -8), 6), (SECOND, 6)], later=True)
+    image, masks = exam([(FIRST, 8), (SECOND, 6)])
+    followed = lst.follow_up(image, masks | {"B": exam([(SECOND, 7.5)])[1]["A"]}, later)
+    found, expected = followed.labels().array == 1, sitk.GetArrayFromImage(truth["A"] + truth["B"]) > 0
+    growth = 100 * (expected.sum() / sitk.GetArrayViewFromImage(masks["A"]).sum() - 1)
+    assert changes(followed) == {
+        "A": ("present", pytest.approx(growth, abs=8)),
+        "B": ("present", pytest.approx(0, abs=5)),
+    }
+    assert 2 * (found & expected).sum() / (found.sum() + expected.sum()) > 0.9
+
+
+def test_a_small_new_lesion_with_a_sharp_edge_is_found():
+    image, masks = exam([(FIRST, 8)])
+    later, ball = exam([(FIRST, 8)], later=True)[0], exam([(THIRD, 4)], later=True)[1]["A"]
+    later = sitk.Maximum(later, 420 * ball)
+    assert changes(lst.follow_up(image, masks, later))["Lesion 2"] == ("new", None)
 
 
 def test_lesions_that_were_outlined_in_both_exams_are_only_paired():
@@ -65,7 +85,7 @@ def test_lesions_that_were_outlined_in_both_exams_are_only_paired():
     assert changes(followed, "longest_diameter_change_pct") == {
         "A": ("present", pytest.approx(25, abs=4)),
         "B": ("gone", -100),
-        "New lesion 1": ("new", None),
+        "Lesion 3": ("new", None),
     }
     assert followed.rows()[0]["voxels"] == sitk.GetArrayViewFromImage(outlined["B"]).sum()
 

@@ -13,10 +13,12 @@ from .interrupts import INTERRUPTED, interrupt, on_interrupt
 VERBS = {
     "demo": "segment a synthetic breast MRI, and draw the result",
     "segment": "segment a lesion from strokes, a box or both",
+    "refine": "fit a rough mask to the image",
     "train": "learn a model from some cases",
     "apply": "segment a lesion from a model and a box",
     "batch": "segment a whole cohort",
     "measure": "write a table of the lesions in finished masks",
+    "follow-up": "find an earlier exam's lesions in a later one, and measure their change",
     "evaluate": "measure a result against the truth",
     "compare": "score several methods on a cohort, and write a report",
 }
@@ -50,7 +52,7 @@ def _parser(chosen: str) -> ArgumentParser:
     for name, summary in VERBS.items():
         options = verbs.add_parser(name, help=summary)
         if name == chosen:
-            verb = import_module(f".{name}", __package__)
+            verb = import_module("." + name.replace("-", "_"), __package__)
             options.description = verb.__doc__
             options.set_defaults(run=verb.run)
             verb.add_arguments(options)

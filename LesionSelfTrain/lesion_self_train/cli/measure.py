@@ -64,12 +64,22 @@ def run(arguments: Namespace) -> int:
     measured = [rows for rows in outcomes if not isinstance(rows, Failure)]
     rows, failed = [row for rows in measured for row in rows], len(cases) - len(measured)
     if not output:
-        sys.stdout.write(table_text(rows, _FIRST).replace("\r\n", "\n"))
+        print_table(rows, _FIRST)
     elif measured:
         write_table(output, rows, _FIRST)
         counts = f"{measured.count([])} without a lesion, {failed} failed"
         print(f"{len(rows)} lesion(s) in {len(cases)} case(s), {counts}; see {output}")
     return 1 if failed else 0
+
+
+def print_table(rows: Sequence[Row], first: Sequence[str]) -> None:
+    sys.stdout.write(table_text(rows, first).replace("\r\n", "\n"))
+
+
+def case_name(image: Path) -> str:
+    """The file's name, or its folder's if it is called something like "image" or "post1"."""
+    image = image.absolute()
+    return image.parent.name if role_of(bare_name(image)) in ("images", "phase") else bare_name(image)
 
 
 def case_rows(
@@ -93,9 +103,7 @@ def _is_one_case(inputs: list[Path], mask: Path | None) -> bool:
 def _one_case(arguments: Namespace) -> CaseFiles:
     if arguments.mask is None:
         raise InputError("There is no mask to measure; give it with --mask FILE.")
-    first = arguments.inputs[0].absolute()
-    name = first.parent.name if role_of(bare_name(first)) in ("images", "phase") else bare_name(first)
-    return CaseFiles(name, tuple(arguments.inputs), mask=arguments.mask)
+    return CaseFiles(case_name(arguments.inputs[0]), tuple(arguments.inputs), mask=arguments.mask)
 
 
 def _cohort(arguments: Namespace) -> list[CaseFiles]:

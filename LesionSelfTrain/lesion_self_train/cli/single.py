@@ -1,4 +1,4 @@
-"""The inputs, outputs and report that `segment` and `apply` share."""
+"""The inputs, outputs and report that `segment`, `refine` and `apply` share."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ def segment_one(arguments: Namespace, task: Task, seeds: Path | None = None, mod
         )
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("Two outputs have the same name; give each one its own.")
-    check_not_input(outputs, filter(None, [*files.paths, model]))
+    check_not_input(outputs, filter(None, [*files.paths, model, task.previous, task.rough]))
     with progress_bar() as progress:
         made = task.run(files, progress)
     made.write(arguments.output)

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..files.case import CaseFiles, CaseImages
-from ..files.results import write_result
+from ..files.masks import read_lesions, read_mask
+from ..files.results import LABELLED, write_lesions, write_result
+from ..image.volume import Volume
+from ..measure.labels import labels_of, names_by_label, shared_out
 from ..measure.lesions import Lesion, measure_lesions
+from ..paths.formats import has_suffix
 from ..progress import Progress, silent
 from ..result import Result
-from ..segmenter import segment
+from ..segmenter import Segmenter, segment
 from ..settings import Settings
 
 if TYPE_CHECKING:  # models bring a second's worth of scikit-learn
@@ -27,21 +31,30 @@ class CaseResult:
     result: Result
     images: CaseImages
     tissues: Mapping[int, str]
+    rough: Mapping[str, Volume] = field(default_factory=dict)  # the lesions that were refined
 
     @cached_property
     def lesions(self) -> list[Lesion]:
         return measure_lesions(self.result.crop_mask, self.images.leading)
 
     def write(self, path: Path) -> None:
-        write_result(path, self.result, self.tissues, scan=self.images.channels)
+        """Several refined lesions keep their names and labels."""
+        if len(self.rough) > 1 and has_suffix(path, *LABELLED):
+            names, masks = names_by_label(list(self.rough)), shared_out(self.result.crop_mask, [*self.rough.values()])
+            labels = labels_of(dict(zip(names, masks, strict=True)), self.result.image_grid)
+            write_lesions(path, labels, names, self.images.channels)
+        else:
+            write_result(path, self.result, self.tissues, scan=self.images.channels)
 
 
 @dataclass(frozen=True)
 class Task:
-    """Settings, and the model to use in place of strokes, if any."""
+    """Settings, and at most one of: a model in place of strokes, an outline to correct, a mask to refine."""
 
     settings: Settings
     model: Model | None = None
+    previous: Path | None = None
+    rough: Path | None = None
 
     @classmethod
     def of(cls, given: Mapping[str, Any], model: Model | None = None) -> Task:
@@ -51,10 +64,18 @@ class Task:
         images = files.read_images()
         case, tissues = files.read_case(images)
         settings = asdict(settings_for(images, self.settings))
+        if self.rough:
+            segmenter, mask = (
+                Segmenter(case.images, case.roi, Settings(**settings)),
+                read_mask(self.rough, images.leading),
+            )
+            result = segmenter.refine(mask, case.seeds, progress=progress)
+            return CaseResult(result, images, {}, read_lesions(self.rough, images.leading))
         if self.model:
             result = self.model.apply(case.images, case.roi, progress, **settings)
         else:
-            result = segment(case.images, case.seeds, case.roi, progress=progress, **settings)
+            previous = self.previous and read_mask(self.previous, images.leading)
+            result = segment(case.images, case.seeds, case.roi, previous=previous, progress=progress, **settings)
         return CaseResult(result, images, tissues)
 
 

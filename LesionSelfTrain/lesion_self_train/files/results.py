@@ -1,6 +1,6 @@
 """Write a result as a segmentation, a label image or a picture."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import SimpleITK as sitk
@@ -19,7 +19,8 @@ from .scan import Scan
 from .segments import LESION_NAME, as_segmentation
 
 VOLUMES = (".nrrd", *NIFTI, ".mha")
-MASKS = (SEGMENTATION, *VOLUMES, DICOM, ".png", *TIFF)
+LABELLED = (SEGMENTATION, *VOLUMES, DICOM)
+MASKS = (*LABELLED, ".png", *TIFF)
 
 
 def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
@@ -46,6 +47,17 @@ def write_result(
         write_image(path, result.mask, scan)
 
 
+def write_lesions(path: Path, labels: Volume, names: Mapping[int, str], scan: Scan) -> None:
+    """A segment or a label value for each of the named labels, which are all lesions."""
+    check_suffix(path, LABELLED)
+    if has_suffix(path, DICOM):
+        _write_seg(path, labels, names, scan, lesions=names)
+    elif has_suffix(path, SEGMENTATION):
+        write_image(path, as_segmentation(labels, names, lesions=names))
+    else:
+        write_image(path, labels.to_image(scan.images[0].GetDimension()), scan)
+
+
 def write_image(path: Path, image: sitk.Image, scan: Scan | None = None) -> None:
     """As NRRD, MetaImage or NIfTI."""
     check_suffix(path, VOLUMES)
@@ -56,13 +68,15 @@ def write_image(path: Path, image: sitk.Image, scan: Scan | None = None) -> None
             write_itk(partial, image)
 
 
-def _write_seg(path: Path, labels: Volume, names: Mapping[int, str], scan: Scan | None) -> None:
+def _write_seg(
+    path: Path, labels: Volume, names: Mapping[int, str], scan: Scan | None, lesions: Collection[int] = (LESION,)
+) -> None:
     if not (scan and scan.frames[0]):
         raise InputError(f"{path} would be a DICOM SEG, which needs a DICOM image; write a .seg.nrrd or NIfTI file.")
     from .dicom.seg_writer import encoded_seg  # pydicom is a tenth of a cold start
 
     with replacing(path) as partial, quietly():
-        partial.write_bytes(encoded_seg(labels, names, scan.frames[0]))
+        partial.write_bytes(encoded_seg(labels, names, scan.frames[0], lesions))
 
 
 def _write_slice(path: Path, mask: sitk.Image) -> None:

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
-
 from ..image.alignment import Matrix
-from ..image.resample import labels_on
 from ..image.units import Units
 from ..image.volume import Volume
+from ..measure.labels import labels_of, names_by_label, number_in
 from ..measure.lesions import NamedMask
 from ..measure.table import Row, length_suffix, rounded, size_column, sizes
 
@@ -46,15 +44,15 @@ class FollowUp:
         """Those in the later exam."""
         return [(change.name, change.later) for change in self.changes if change.later]
 
+    @property
+    def names(self) -> dict[int, str]:
+        """By label."""
+        return names_by_label([change.name for change in self.changes] or ["Lesion 1"])
+
     def labels(self) -> Volume:
-        """On the later image's grid, numbered from 1 in the order of `changes`."""
-        grid = self.image.grid
-        labels = np.zeros(grid.shape, np.min_scalar_type(len(self.changes)))
-        for number, change in enumerate(self.changes, start=1):
-            if change.later:
-                box = grid.box_around(change.later.grid)
-                labels[box][labels_on(grid.cropped(box), change.later) != 0] = number
-        return Volume(labels, grid)
+        """The lesions on the later image's grid, numbered as in `names`."""
+        masks = {label: change.later for label, change in zip(self.names, self.changes, strict=False)}
+        return labels_of(masks, self.image.grid)
 
     def rows(self, case: str = "", calibrated: bool | None = None) -> list[Row]:
         """A row for each change, as in `measure.table`. A lesion that is gone or new has the size 0 in one exam."""
@@ -80,6 +78,8 @@ def _percent(first: object, second: object) -> float | None:
     return 100 * (second / first - 1) if isinstance(first, float) and isinstance(second, float) and first else None
 
 
-def unused_name(names: Sequence[str]) -> str:
-    """For a new lesion."""
-    return next(name for number in range(1, len(names) + 2) if (name := f"New lesion {number}") not in names)
+def next_name(changes: Sequence[Change]) -> str:
+    """For a new lesion: numbered on from the others, so that its name is still right at the next exam."""
+    names = [change.name for change in changes]
+    number = max(len(names), *map(number_in, names), 0) + 1
+    return str(number) if names and all(map(str.isdecimal, names)) else f"Lesion {number}"

@@ -1,6 +1,7 @@
 """Align an earlier exam with a later one, and find what has become of each lesion."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..image.volume import Image, Volume
 from ..measure.lesions import NamedMask, lesions_of
 from ..progress import Progress, part_of, silent
 from ..settings import Settings
-from .changes import Change, FollowUp, Status, unused_name
+from .changes import Change, FollowUp, Status, next_name
 from .exams import Exam, on_one_scale
 from .matching import joined, matched
 from .new_lesions import new_lesions
@@ -42,28 +43,46 @@ def follow_up(
         settings: Fields of `Settings`.
     """
     before, after, known = channels_of(earlier_images), channels_of(images), _named(earlier_lesions)
-    outliner = Outliner(earlier_images, images, Settings(**settings))
+    chosen = Settings(**settings)
     if not known and lesions is None:
         raise InputError("The earlier mask is empty, so there is nothing to follow; give the earlier lesions.")
     progress(0, "Aligning the exams")
     movement = any_movement(before[0], after[0])
     earlier, later = on_one_scale([moved(channel, movement) for channel in before], after)
-    templates, places = [], []
+    tracks = []
     for done, (name, mask) in enumerate(known):
-        progress(0.2 + 0.3 * done / len(known), "Finding the lesions again")
-        if not earlier.covers(moved(mask, movement)):
-            raise InputError(f"The earlier lesion {name!r} lies outside its image; give the mask that belongs to it.")
-        template = Template.of(moved(mask, movement), earlier)
-        match = template and best_match(template, earlier, later)
-        templates.append(template)
-        # A lesion that did not show in the first place cannot be seen to have gone.
-        places.append(movement if template is None else match.movement @ movement if match and match.is_found else None)
+        progress(0.2 + 0.2 * done / len(known), "Finding the lesions again")
+        tracks.append(_tracked(name, mask, movement, earlier, later))
     if lesions is None:
-        changes = _fitted(known, places, movement, later, outliner, part_of(progress, 0.5, 0.8))
-        _add_new(changes, templates, earlier, later, outliner, part_of(progress, 0.8, 1))
+        outliner = Outliner(earlier, later, chosen)
+        changes = _fitted(tracks, later, outliner, part_of(progress, 0.4, 0.8))
+        _add_new(changes, tracks, earlier, later, outliner, part_of(progress, 0.8, 1))
     else:
-        changes = _paired(known, places, movement, _named(lesions), earlier, later)
+        changes = _paired(tracks, _named(lesions), earlier, later)
     return FollowUp(changes, movement, _first(earlier_images), _first(images))
+
+
+@dataclass(frozen=True, eq=False)
+class _Track:
+    """An earlier lesion, and where it should lie in the later exam."""
+
+    name: str
+    mask: Volume
+    template: Template | None  # None if it does not show
+    movement: Matrix | None  # from the template to its likeness; None if it has none
+    placed: Volume
+
+
+def _tracked(name: str, mask: Volume, alignment: Matrix, earlier: Exam, later: Exam) -> _Track:
+    aligned = moved(mask, alignment)
+    if not earlier.covers(aligned):
+        raise InputError(f"The earlier lesion {name!r} lies outside its image; give the mask that belongs to it.")
+    template = Template.of(aligned, earlier)
+    match = template and best_match(template, earlier, later)
+    if match and match.is_found:
+        return _Track(name, mask, template, match.movement, moved(aligned, match.movement))
+    # A lesion that did not show in the first place cannot be seen to have gone.
+    return _Track(name, mask, template, None if template else np.eye(4), aligned)
 
 
 def _named(lesions: Lesions) -> list[NamedMask]:
@@ -74,65 +93,46 @@ def _first(images: Images) -> Volume:
     return Volume.of(images[0] if isinstance(images, Sequence) else images)
 
 
-def _fitted(
-    known: list[NamedMask],
-    places: list[Matrix | None],
-    movement: Matrix,
-    later: Exam,
-    outliner: Outliner,
-    progress: Progress,
-) -> list[Change]:
+def _fitted(tracks: list[_Track], later: Exam, outliner: Outliner, progress: Progress) -> list[Change]:
     changes = []
-    rough = [
-        None if place is None else carried(mask, place, later.grid)
-        for (_, mask), place in zip(known, places, strict=True)
-    ]
-    for index, ((name, mask), place) in enumerate(zip(known, places, strict=True)):
-        progress(index / len(known), "Fitting the outlines")
-        if not later.covers(moved(mask, movement if place is None else place)):
-            changes.append(Change(name, Status.NOT_COVERED, mask, None))
-            continue
-        others = [other for other in rough if other and other is not rough[index]]
-        rough[index] = None if place is None else outliner.followed(mask, place, others)
-        changes.append(Change(name, Status.PRESENT if rough[index] else Status.GONE, mask, rough[index]))
+    masks = [None if track.movement is None else carried(track.placed, np.eye(4), later.grid) for track in tracks]
+    for index, track in enumerate(tracks):
+        progress(index / len(tracks), "Fitting the outlines")
+        if not later.covers(track.placed):
+            masks[index], absent = None, Status.NOT_COVERED
+        elif track.template and track.movement is not None:
+            others = [mask for mask in masks if mask and mask is not masks[index]]
+            masks[index], absent = outliner.followed(track.template, track.movement, others), Status.MERGED
+        else:
+            absent = Status.GONE
+        changes.append(Change(track.name, Status.PRESENT if masks[index] else absent, track.mask, masks[index]))
     return changes
 
 
 def _add_new(
-    changes: list[Change],
-    templates: list[Template | None],
-    earlier: Exam,
-    later: Exam,
-    outliner: Outliner,
-    progress: Progress,
+    changes: list[Change], tracks: list[_Track], earlier: Exam, later: Exam, outliner: Outliner, progress: Progress
 ) -> None:
     progress(0, "Looking for new lesions")
-    like = max(filter(None, templates), key=lambda template: template.radius, default=None)
+    like = max((track.template for track in tracks if track.template), key=lambda each: each.radius, default=None)
     taken = [change.later for change in changes if change.later]
     for rough in new_lesions(like, earlier, later, list(taken)) if like else ():
         progress(0.5, "Looking for new lesions")
         if mask := outliner.found(rough, taken):
             taken.append(mask)
-            changes.append(Change(unused_name([change.name for change in changes]), Status.NEW, None, mask))
+            changes.append(Change(next_name(changes), Status.NEW, None, mask))
 
 
-def _paired(
-    known: list[NamedMask],
-    places: list[Matrix | None],
-    movement: Matrix,
-    outlined: list[NamedMask],
-    earlier: Exam,
-    later: Exam,
-) -> list[Change]:
-    placed = [moved(mask, movement if place is None else place) for (_, mask), place in zip(known, places, strict=True)]
-    partners, met = matched([carried(mask, np.eye(4), later.grid) for mask in placed], [mask for _, mask in outlined])
+def _paired(tracks: list[_Track], outlined: list[NamedMask], earlier: Exam, later: Exam) -> list[Change]:
+    placed = [carried(track.placed, np.eye(4), later.grid) for track in tracks]
+    partners, met = matched(placed, [mask for _, mask in outlined])
     changes = []
-    for index, (name, mask) in enumerate(known):
+    for index, track in enumerate(tracks):
         own = [found for (_, found), partner in zip(outlined, partners, strict=True) if partner == index]
-        absent = Status.MERGED if met[index] else Status.GONE if later.covers(placed[index]) else Status.NOT_COVERED
-        changes.append(Change(name, Status.PRESENT if own else absent, mask, joined(own, later.grid) if own else None))
+        absent = Status.MERGED if met[index] else Status.GONE if later.covers(track.placed) else Status.NOT_COVERED
+        found = joined(own, later.grid) if own else None
+        changes.append(Change(track.name, Status.PRESENT if own else absent, track.mask, found))
     for (_, mask), partner in zip(outlined, partners, strict=True):
         if partner is None:
             status = Status.NEW if earlier.covers(mask) else Status.NOT_COVERED
-            changes.append(Change(unused_name([change.name for change in changes]), status, None, mask))
+            changes.append(Change(next_name(changes), status, None, mask))
     return changes

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import ndimage as ndi
 
-from ..image.grid import Grid, dimensions
+from ..image.grid import Grid, dimensions, widened
 from ..image.resample import labels_on
 from ..image.volume import Volume
 from ..measure.lesions import parts_of
@@ -16,6 +16,7 @@ _MOST_VOXELS = 8_000_000
 _MOST_CANDIDATES = 100
 _LEAST_RISE = 0.5  # of the known lesion's contrast
 _LEAST_WIDTH = 3  # voxels
+_MARGIN = 3  # voxels
 _MOST_ALIKE = 0.1  # of its margin
 _MOST_EARLIER_CONTRAST = 0.3  # of its own
 
@@ -43,12 +44,20 @@ def new_lesions(like: Template, earlier: Exam, later: Exam, known: Sequence[Volu
     for part in parts[:_MOST_CANDIDATES]:
         if taken[grid.box_around(part.grid)][part.array].any() or not (own := Template.of(part, later)):
             continue
-        contrast = like.weights @ own.weights / (own.weights @ own.weights)
-        alike = np.mean(own.values[~own.inside] > own.level - 0.3)  # the edge of a larger structure has moved
-        if contrast > _LEAST_RISE and alike < _MOST_ALIKE:
+        contrast = float(like.weights @ own.weights / (own.weights @ own.weights))
+        if contrast > _LEAST_RISE and _stands_alone(part, Volume(after, grid), contrast):
             match = best_match(own, later, earlier)
             if match and match.contrast < _MOST_EARLIER_CONTRAST:
                 yield part
+
+
+def _stands_alone(part: Volume, image: Volume, contrast: float) -> bool:
+    """Otherwise it is the edge of a larger structure that has moved. The voxels next to it may be its own edge."""
+    around = image.cropped(widened(image.grid.box_around(part.grid), _MARGIN, image.grid))
+    inside = labels_on(around.grid, part) != 0
+    distance = ndi.distance_transform_edt(~inside)
+    margin = around.array[(distance > 1.5) & (distance <= _MARGIN)]
+    return bool(margin.size and np.mean(margin > around.array[inside].mean() - 0.3 * contrast) < _MOST_ALIKE)
 
 
 def _coarser(grid: Grid) -> Grid:

@@ -16,7 +16,7 @@ from skimage.feature import match_template
 from ..image.alignment import Matrix, moved
 from ..image.grid import Grid, box_shape, dimensions, widened
 from ..image.resample import as_shares, labels_on, values_on
-from ..image.volume import Mask, Volume
+from ..image.volume import Floats, Mask, Volume
 from .exams import Doubles, Exam, values_at
 
 _MARGIN = 0.4  # of the lesion's radius, and at least two voxels
@@ -122,10 +122,15 @@ def carried(mask: Volume, movement: Matrix, grid: Grid) -> Volume | None:
     if 0 in part.shape:
         return None
     values = values_on(part, shares, outside=0)
-    ranks = values + 1e-3 * ndi.uniform_filter(values, mode="constant")  # ties go to the deeper voxel
-    inside = np.zeros(values.size, bool)
-    inside[np.argsort(-ranks, axis=None)[: round(values.sum(dtype=np.float64))]] = True
-    return Volume(inside.reshape(part.shape), part).trimmed()
+    return Volume(greatest(values, max(1, round(values.sum(dtype=np.float64)))), part).trimmed()
+
+
+def greatest(values: Floats, count: int) -> Mask:
+    """Ties go to the deeper voxel."""
+    ranks = values + 1e-3 * ndi.uniform_filter(values, mode="constant")
+    chosen = np.zeros(values.size, bool)
+    chosen[np.argsort(-ranks, axis=None)[: max(0, count)]] = True
+    return chosen.reshape(values.shape)
 
 
 def _shift_of_anatomy(template: Template, source: Exam, target: Exam) -> Doubles:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from io import BytesIO
 from typing import Any
@@ -33,7 +33,9 @@ _IDENTITY = (
 _COMPRESSION = ("LossyImageCompressionRatio", "LossyImageCompressionMethod")
 
 
-def encoded_seg(labels: Volume, names: Mapping[int, str], sources: Sequence[Frame]) -> bytes:
+def encoded_seg(
+    labels: Volume, names: Mapping[int, str], sources: Sequence[Frame], lesions: Collection[int] = (LESION,)
+) -> bytes:
     """A segment for each named label, on the slices of `labels`. `sources` are the image's slices."""
     first, grid, now = sources[0], labels.grid, datetime.now()
     placed = first.origin is not None
@@ -71,7 +73,10 @@ def encoded_seg(labels: Volume, names: Mapping[int, str], sources: Sequence[Fram
         LossyImageCompression=first.text("LossyImageCompression") or "00",
         SegmentationType="BINARY",
         SegmentsOverlap="NO",
-        SegmentSequence=[_segment(number, *each) for number, each in enumerate(names.items(), start=1)],
+        SegmentSequence=[
+            _segment(number, LESION if label in lesions else label, name)
+            for number, (label, name) in enumerate(names.items(), start=1)
+        ],
         ReferencedSeriesSequence=_referenced_series(sources),
         DimensionOrganizationSequence=[_item(**organization)],
         DimensionIndexSequence=[
