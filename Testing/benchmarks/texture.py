@@ -5,6 +5,7 @@ python Testing/benchmarks/texture.py [IMAGE ...] [--pyradiomics PYTHON]
 """
 
 import subprocess
+import time
 from argparse import ArgumentParser
 from functools import partial
 from multiprocessing import Pool
@@ -14,7 +15,7 @@ from tempfile import TemporaryDirectory
 import itk
 import numpy as np
 import SimpleITK as sitk
-from timing import best_seconds, report
+from timing import PYRADIOMICS_FEATURES, best_seconds, report
 
 import lesion_self_train as lst
 from lesion_self_train.image.intensity import robust_range
@@ -30,20 +31,13 @@ setVerbosity(40)
 extractor = featureextractor.RadiomicsFeatureExtractor(
     binCount={LEVELS}, kernelRadius={WINDOW // 2}, force2D=True, weightingNorm="no_weighting", voxelBatch=2000)
 extractor.disableAllFeatures()
-extractor.enableFeaturesByName(
-    firstorder=["Mean", "Skewness", "MeanAbsoluteDeviation", "Variance", "Kurtosis", "StandardDeviation"],
-    glcm='''JointEnergy JointEntropy DifferenceAverage Contrast Id Correlation Idm Autocorrelation ClusterShade
-        ClusterProminence MaximumProbability SumSquares SumAverage ClusterTendency SumEntropy DifferenceVariance
-        DifferenceEntropy Imc1 Imc2 MCC Idn Idmn'''.split(),
-    glrlm='''ShortRunEmphasis LongRunEmphasis GrayLevelNonUniformity RunLengthNonUniformity RunPercentage
-        LowGrayLevelRunEmphasis HighGrayLevelRunEmphasis ShortRunLowGrayLevelEmphasis ShortRunHighGrayLevelEmphasis
-        LongRunLowGrayLevelEmphasis LongRunHighGrayLevelEmphasis'''.split())
+extractor.enableFeaturesByName(**{PYRADIOMICS_FEATURES})
 image = sitk.ReadImage(sys.argv[1])
 mask = sitk.Cast(image, sitk.sitkUInt8) * 0 + 1
 mask[0, 0, 0] = 0
-start = time.perf_counter()
+start = time.process_time()
 extractor.execute(image, mask, voxelBased=True)
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 
 
@@ -92,7 +86,8 @@ def run_held(_):
 def against_itk(name, array):
     cube = np.ascontiguousarray(middle(array, 16 * array[0].size)[:, ::2, ::2][:, :64, :64])
     for window, part in (("5x5", middle(array, 1)), ("5x5", middle(array, 1_000_000)), ("5x5x5", cube)):
-        mine, theirs = best_seconds(ours(part, window_3d=part is cube), partial(itk_maps, part, part is cube))
+        works = ours(part, window_3d=part is cube), partial(itk_maps, part, part is cube)
+        mine, theirs = best_seconds(*works, clock=time.process_time)
         report(f"{name}, {window}, {part.size:,} voxels", mine, "ITK", theirs)
 
 
@@ -110,7 +105,8 @@ def against_pyradiomics(name, array, python):
     with TemporaryDirectory() as folder:
         sitk.WriteImage(sitk.GetImageFromArray(part), path := Path(folder, "slice.nrrd"))
         printed = subprocess.check_output([python, "-W", "ignore", "-c", PYRADIOMICS, path])
-    report(f"{name}, 5x5, {part.size:,} voxels", *best_seconds(ours(part)), "pyradiomics", float(printed))
+    mine = best_seconds(ours(part), clock=time.process_time)
+    report(f"{name}, 5x5, {part.size:,} voxels", *mine, "pyradiomics", float(printed))
 
 
 def main():
