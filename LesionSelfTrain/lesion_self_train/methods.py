@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from . import baselines
@@ -26,6 +27,14 @@ class Needs(Enum):
     CASES = "labelled cases"
 
 
+class Extent(Enum):
+    """How much of a case a method trains on."""
+
+    ROI = auto()
+    SURROUNDINGS = auto()  # of each lesion, with room to frame it in many ways
+    IMAGE = auto()  # which its model then needs too, with no roi
+
+
 @dataclass(frozen=True)
 class Method:
     """One way to segment."""
@@ -38,6 +47,8 @@ class Method:
     learner: Callable[[], Learner] | None = None  # present if `train` accepts it
     trains_with: tuple[str, ...] = ()  # the settings that its training obeys, beyond those that every training does
     keeps_voxels: bool = False  # its model holds patients' voxels
+    extent: Extent = Extent.ROI
+    needs_torch: bool = False  # to train; every model is applied without it
 
     @property
     def saves_model(self) -> bool:
@@ -54,17 +65,19 @@ class Method:
             raise InputError(f"The method {self.name} has nothing to train; choose one of {trainable}.")
         return self.learner()
 
+    @property
+    def is_installed(self) -> bool:
+        return not self.needs_torch or find_spec("torch") is not None
+
+    def check_installed(self) -> None:
+        if not self.is_installed:
+            raise InputError(f'Training {self.name} needs PyTorch; run: pip install "lesion-self-train[networks]"')
+
 
 def _default() -> Estimator:
     from .impst.pipeline import estimate
 
     return estimate
-
-
-def _default_learner() -> Learner:
-    from .models.impst_model import learner
-
-    return learner
 
 
 def _paper(
@@ -92,6 +105,11 @@ def _trained(
     return Method(name, family, summary, Needs.CASES, None, learner, trains_with)
 
 
+def _network(name: str, summary: str, learner: Callable[[], Learner], extent: Extent) -> Method:
+    options = ("steps", "loss", "from_scratch")
+    return Method(name, "networks", summary, Needs.CASES, None, learner, options, extent=extent, needs_torch=True)
+
+
 METHODS = {
     method.name: method
     for method in (
@@ -101,7 +119,7 @@ METHODS = {
             "Self-training with a network as the second opinion",
             Needs.STROKES,
             _default,
-            _default_learner,
+            lambda: baselines.impst_model.learner,
             (*_SELF_TRAINING, "texture"),
         ),
         _paper("impst-paper", "IMPST as published", lambda: baselines.impst_paper.impst, _SELF_TRAINING),
@@ -134,6 +152,21 @@ METHODS = {
         _seeded("density", "skin", "Colour densities and maximum likelihood", lambda: baselines.skin.density),
         _unseeded("otsu-contour", "skin", "Multi-Otsu and an active contour", lambda: baselines.skin.otsu_contour),
         _seeded("gabor-svm", "skin", "Gabor and co-occurrence texture with an SVM", lambda: baselines.skin.gabor_svm),
+        _network(
+            "unet",
+            "The default method with a U-Net trained on your cases",
+            lambda: baselines.unet.learner,
+            Extent.SURROUNDINGS,
+        ),
+        _network(
+            "location-unet",
+            "A U-Net that knows each voxel's place in the brain",
+            lambda: baselines.location.learner,
+            Extent.IMAGE,
+        ),
+        _network(
+            "multi-view", "A 2D U-Net on three views, fused", lambda: baselines.multi_view.learner, Extent.SURROUNDINGS
+        ),
         _trained(
             "crbm",
             "networks",
@@ -146,12 +179,12 @@ METHODS = {
 
 
 def methods_named(names: Iterable[str]) -> list[Method]:
-    """The methods with these names, or of these families, each once; "all" is every one."""
+    """The methods with these names, or of these families, each once; "all" is every one that can run here."""
     chosen: dict[str, Method] = {}
     for name in names:
         matching = {key: method for key, method in METHODS.items() if name in (key, method.family, "all")}
         if not matching:
             known = dict.fromkeys([*METHODS, *(method.family for method in METHODS.values()), "all"])
             raise InputError(f"There is no method or family {name!r}; choose from {', '.join(known)}.")
-        chosen |= matching
+        chosen |= {key: method for key, method in matching.items() if name != "all" or method.is_installed}
     return list(chosen.values())

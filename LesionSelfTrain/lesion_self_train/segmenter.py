@@ -17,6 +17,7 @@ from .image.inputs import Images, mask_of
 from .image.labels import BACKGROUND, LESION
 from .image.volume import Image
 from .impst.corrections import corrected, refined_parts
+from .impst.opinion import Network, stock_network
 from .impst.zoom import bounds_of, lesion_boxes
 from .methods import METHODS
 from .progress import Progress, part_of, silent
@@ -24,8 +25,6 @@ from .result import Result
 from .settings import Settings
 from .stitching import ClassEstimates, stitched
 from .threads import single_threaded_blas
-
-_ZOOMING = ("impst", "unet")  # within a roi too; the other methods take it whole, as they were published
 
 
 def segment(
@@ -136,12 +135,16 @@ class Segmenter:
         if prompt.previous:
             outline, parts = corrected(self._cropper, prompt, estimator, progress)
             return ClassEstimates(prompt, parts, outline)
-        boxes = self._boxes(prompt, progress, zoom=self._cropper.roi is None or self.settings.method in _ZOOMING)
+        # A model's own network knows best what its group outlines in a roi. Only the stock one learnt a click's scale.
+        own: Network | None = getattr(estimator, "network", None) if self._cropper.roi else None
+        zoom = self._cropper.roi is None or own is not None or self.settings.method == Settings.method
+        boxes = self._boxes(prompt, progress, zoom, own or stock_network)
         return ClassEstimates(prompt, [(box, self._estimate(box, prompt, estimator, progress)) for box in boxes])
 
-    def _boxes(self, prompt: Prompt, progress: Progress, zoom: bool) -> Iterable[Box]:
+    def _boxes(self, prompt: Prompt, progress: Progress, zoom: bool, network: Network = stock_network) -> Iterable[Box]:
+        """Without `zoom` the roi is taken whole, as the other methods were published."""
         if zoom and self.settings.scope == "marked":
-            return lesion_boxes(self._cropper, prompt, progress)
+            return lesion_boxes(self._cropper, prompt, progress, network)
         return [bounds_of(self._cropper, prompt)]
 
     def _estimate(self, box: Box, prompt: Prompt, estimator: Estimator, progress: Progress) -> Estimate:

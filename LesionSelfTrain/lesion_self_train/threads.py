@@ -23,11 +23,16 @@ def single_threaded_blas() -> Iterator[None]:
         yield
 
 
+def thread_count(threads: int) -> int:
+    """What the setting `threads` comes to; 0 means one for each core."""
+    return min(threads or _cores(), _MOST_THREADS)
+
+
 def for_each[Item, Outcome](
     work: Callable[[Item], Outcome], items: Sequence[Item], threads: int, progress: Progress, step: str
 ) -> list[Outcome]:
-    """`work(item)` for each item, on `threads` threads (0: one a core). Cancelling drops the waiting items."""
-    workers, outcomes = min(threads or _cores(), _MOST_THREADS, len(items)), []
+    """`work(item)` for each item, on `threads` threads. Cancelling drops the waiting items."""
+    workers, outcomes = min(thread_count(threads), len(items)), []
     pool = ThreadPoolExecutor(workers) if workers > 1 else None
     try:
         for outcome in pool.map(work, items) if pool else map(work, items):

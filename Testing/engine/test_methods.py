@@ -10,13 +10,15 @@ import lesion_self_train as lst
 from lesion_self_train.baselines import skin
 from lesion_self_train.methods import METHODS, Needs, methods_named
 
-COMPARED = [name for name in METHODS if name != "impst"]
+COMPARED = [name for name, method in METHODS.items() if name != "impst" and not method.needs_torch]
 TRAINED = [name for name, method in METHODS.items() if method.needs is Needs.CASES]
 
 
 def run(method, case, labelled=(), **settings):
     if method in TRAINED:
-        return lst.train(labelled, method=method).apply(case.images, case.roi, **settings)
+        return lst.train(labelled, method=method, steps=60 if method == "crbm" else None).apply(
+            case.images, case.roi, **settings
+        )
     seeds = case.seeds if METHODS[method].needs is Needs.STROKES else None
     return lst.segment(case.images, seeds, case.roi, method=method, **settings)
 
@@ -169,6 +171,6 @@ def test_a_method_repeats_itself_exactly_and_can_be_cancelled(make, method):
 
 def test_methods_are_chosen_by_name_or_family():
     assert [method.name for method in methods_named(["mtsvr", "impst", "lung"])] == ["mtsvr", "impst", "mtann"]
-    assert methods_named(["all"]) == list(METHODS.values())
+    assert methods_named(["all"]) == [method for method in METHODS.values() if method.is_installed]
     with pytest.raises(lst.InputError, match="no method or family 'u-net'; choose from impst, "):
         methods_named(["u-net"])

@@ -15,7 +15,9 @@ def probability(result):
     return sitk.GetArrayFromImage(result.probability)
 
 
-@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if method.saves_model])
+@pytest.mark.parametrize(
+    "method", [name for name, method in METHODS.items() if method.saves_model and not method.needs_torch]
+)
 def test_a_saved_model_segments_a_new_patient_from_another_scanner(make, dice, tmp_path, method):
     model = lst.train([make.case(1), make.case(2)], [replace(make.case(3), seeds=None, truth=None)], method=method)
     model.save(tmp_path / "model.json")

@@ -8,9 +8,35 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from . import comparisons, crbm, impst_paper, masses, ms, nodules, skin, voxels
+    from . import (
+        comparisons,
+        crbm,
+        impst_model,
+        impst_paper,
+        location,
+        masses,
+        ms,
+        multi_view,
+        nodules,
+        skin,
+        unet,
+        voxels,
+    )
 
-    __all__ = ["comparisons", "crbm", "impst_paper", "masses", "ms", "nodules", "skin", "voxels"]
+    __all__ = [
+        "comparisons",
+        "crbm",
+        "impst_model",
+        "impst_paper",
+        "location",
+        "masses",
+        "ms",
+        "multi_view",
+        "nodules",
+        "skin",
+        "unet",
+        "voxels",
+    ]
 else:
 
     def __getattr__(name):

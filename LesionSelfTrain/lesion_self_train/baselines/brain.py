@@ -64,7 +64,7 @@ def preprocessed(crop: Crop) -> Crop:
         inside = resized(_beneath_cortex(tissue, small.grid), shape) > 0.5
         return replace(crop, channels=channels, inside=inside, cache=Cache())
 
-    return crop.cache.get("brain", compute)
+    return replace(crop.cache.get("brain", compute), settings=crop.settings)
 
 
 def _tissue(values: Floats, grid: Grid) -> Mask:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from ..crop.crop import Crop
 from ..crop.seeds import Seeds
+from ..errors import InputError
 from ..estimate import Estimate
 from ..progress import Progress
 from ..rounds import Round
@@ -25,6 +26,14 @@ class SeededCrop:
 
 
 type Crops = Iterable[SeededCrop]
+
+
+def check_channels(crop: Crop, channels: int) -> None:
+    if len(crop.channels) != channels:
+        raise InputError(
+            f"The model was trained on {channels} channel(s) and got {len(crop.channels)}; "
+            "give it the same ones in the same order."
+        )
 
 
 class Predictor(Protocol):

@@ -19,7 +19,9 @@ from .workers import Cores
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", required=True, help="where the results go")
-    parser.add_argument("--model", type=Path, metavar="FILE", help="segment each case's box with it, without strokes")
+    parser.add_argument(
+        "--model", type=Path, metavar="FILE", help="segment each case's box with it; strokes need --strokes"
+    )
     parser.add_argument("--measure", action="store_true", help=f"also write {MEASUREMENTS}, as `measure` does")
     add_workers(parser)
     add_cohort(parser)
@@ -30,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     results, model, settings = Results(arguments.output), arguments.model, settings_given(arguments)
     folder, features = results.folder, features_given(arguments, wanted=arguments.measure)
-    cases = cohort_given(arguments, without=["truth", "seeds"] if model else ["truth"])
+    cases = cohort_given(arguments, without=["truth", "seeds"] if model and not arguments.strokes else ["truth"])
     cases = [files for files in cases if not (files.problem and (arguments.cases / files.name).resolve() == folder)]
     workers = workers_given(arguments, len(cases), settings.get("threads", 0))
     task = Task.of({**settings, "threads": workers.threads}, model and load_model(model))

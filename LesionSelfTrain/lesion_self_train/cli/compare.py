@@ -16,6 +16,7 @@ from .bar import progress_bar
 from .evaluate import add_tolerance
 from .options import add_cohort, add_settings, cohort_given, settings_given
 from .report import mean_and_sd, report
+from .train import add_training_options, training_options_given
 
 TABLE, REPORT = "scores.csv", "report.html"
 _USUAL_STROKES = "one-slice"
@@ -55,10 +56,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_tolerance(parser)
     add_cohort(parser)
     add_settings(parser, leave_out=["method"])
+    add_training_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    settings, cases = settings_given(arguments), _cases(arguments)
+    settings, cases = settings_given(arguments) | training_options_given(arguments), _cases(arguments)
     table, page = arguments.output / TABLE, arguments.output / REPORT
     check_not_input([table, page], [arguments.cases, *(path for files in cases for path in files.paths)])
     design = {name: getattr(arguments, name) for name in ("protocol", "splits", "traced", "tolerance", "seed")}
@@ -72,6 +74,7 @@ def run(arguments: Namespace) -> int:
             "boxes": "withheld" if arguments.no_box else "used",
             "surface tolerance": arguments.tolerance,
             "seed": arguments.seed,
+            **training_options_given(arguments),
         }
         title = arguments.cases.resolve().name
         partial.write_text(report(study, title, arguments.protocol, facts), "utf-8", "replace")

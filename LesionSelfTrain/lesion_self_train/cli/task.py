@@ -49,7 +49,7 @@ class CaseResult:
 
 @dataclass(frozen=True)
 class Task:
-    """Settings, and at most one of: a model in place of strokes, an outline to correct, a mask to refine."""
+    """Settings, and perhaps a model, an outline to correct, or else a mask to refine."""
 
     settings: Settings
     model: Model | None = None
@@ -71,10 +71,10 @@ class Task:
             )
             result = segmenter.refine(mask, case.seeds, progress=progress)
             return CaseResult(result, images, {}, read_lesions(self.rough, images.leading))
+        previous = self.previous and read_mask(self.previous, images.leading)
         if self.model:
-            result = self.model.apply(case.images, case.roi, progress, **settings)
+            result = self.model.apply(case.images, case.roi, progress, seeds=case.seeds, previous=previous, **settings)
         else:
-            previous = self.previous and read_mask(self.previous, images.leading)
             result = segment(case.images, case.seeds, case.roi, previous=previous, progress=progress, **settings)
         return CaseResult(result, images, tissues)
 

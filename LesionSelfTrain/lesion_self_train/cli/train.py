@@ -2,9 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
+from ..atomic import replacing
+from ..baselines.options import LOSSES, TrainingOptions
 from ..files.case import CaseFiles
 from ..files.cohort import list_cases
 from ..methods import METHODS, Needs
@@ -21,11 +24,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="MODEL", required=True, help="the .json file to write")
     parser.add_argument("--unlabelled", type=Path, metavar="CASES", help="further cases, of which only boxes are used")
     add_cohort(parser)
-    add_settings(parser)
+    add_settings(parser, leave_out=["fill_holes", "smallest_lesion"])
+    add_training_options(parser)
+
+
+def add_training_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("training a network")
+    group.add_argument("--steps", type=int, metavar="N", help="of gradient descent; by default a few hundred")
+    group.add_argument("--loss", choices=LOSSES, default=TrainingOptions.loss, help="default: %(default)s")
+    group.add_argument("--from-scratch", action="store_true", help="start from random weights, not the stock ones")
+
+
+def training_options_given(arguments: Namespace) -> dict[str, Any]:
+    return {option.name: getattr(arguments, option.name) for option in fields(TrainingOptions)}
 
 
 def run(arguments: Namespace) -> int:
-    settings = settings_given(arguments)
+    settings = settings_given(arguments) | training_options_given(arguments)
     method = METHODS[settings.get("method", Settings.method)]
     check_saves_model(method.name)
     cases = cohort_given(arguments, without=["seeds"] if method.needs is Needs.CASES else [])
@@ -37,9 +52,8 @@ def run(arguments: Namespace) -> int:
     lists = filter(None, [arguments.cases, arguments.unlabelled])
     check_not_input([arguments.output], [*lists, *(path for files in labelled + unlabelled for path in files.paths)])
     with_labels, without_labels = _Reader(labelled), _Reader(unlabelled)
-    with progress_bar() as progress:
-        model = train(with_labels, without_labels, progress, **settings)
-    model.save(arguments.output)
+    with replacing(arguments.output) as partial, progress_bar() as progress:  # so a bad output is known before training
+        train(with_labels, without_labels, progress, **settings).save(partial)
     print(f"Trained {method.name} on {with_labels.read} labelled and {without_labels.read} unlabelled case(s)")
     return 0
 

@@ -33,12 +33,10 @@ class CaseScorer:
         self._case = case = cohort.case(name)
         self._settings, self._tolerance, self._as_published = settings, tolerance, as_published
 
-        @cache
-        def segmenter(for_models: bool, max_rounds: int) -> Segmenter:
-            images = (cohort.for_models(case) if for_models else case).images
-            return Segmenter(images, case.roi, replace(settings, max_rounds=max_rounds))
-
-        self._segmenter = segmenter
+        self._images_for_models = cohort.for_models(case).images
+        self._segmenters = cache(
+            lambda for_models: Segmenter(self._images_for_models if for_models else case.images, case.roi)
+        )
 
     def record(self, trial: Trial, traced: bool, pictured: bool) -> Record:
         blank = Record(self._case.name, trial.method.name, trial.split)
@@ -58,10 +56,16 @@ class CaseScorer:
         )
 
     def _result(self, trial: Trial, max_rounds: int) -> Result:
-        if trial.model is None and not self._as_published:
-            return self._segmenter(False, max_rounds).segment(self._case.seeds, estimator=trial.method.load())
-        estimator = trial.model(max_rounds).estimator if trial.model else trial.method.load()
-        return self._segmenter(True, self._settings.max_rounds).segment(None, estimator=estimator)
+        unseeded = trial.model is not None or self._as_published
+        settings = replace(
+            self._settings, method=trial.method.name, max_rounds=self._settings.max_rounds if unseeded else max_rounds
+        )
+        model = trial.model(max_rounds) if trial.model else None
+        if model and not model.needs_roi:
+            return model.apply(self._images_for_models, **vars(settings))
+        segmenter = self._segmenters(unseeded)
+        segmenter.settings = settings
+        return segmenter.segment(None if unseeded else self._case.seeds, estimator=model.estimator if model else None)
 
     def _pair(self, result: Result) -> Pair:
         labelled = Volume(result.crop_probability.array > 0.5, result.crop_grid)

@@ -53,6 +53,8 @@ def compare(
     splits = (SPLITS if protocol else FOLDS) if splits is None else splits
     if not chosen:
         raise InputError("There is no method to compare; name at least one.")
+    for method in chosen:
+        method.check_installed()
     _check_range("splits", splits, 1 if protocol else 2, _MOST)
     _check_range("traced cases", traced, 0, _MOST)
     _check_range("seed", seed, 0, 2**32)

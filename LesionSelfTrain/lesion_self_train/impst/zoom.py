@@ -15,7 +15,7 @@ from ..image.scales import resized
 from ..image.volume import Volume
 from ..progress import Progress
 from . import constants
-from .opinion import first_look, patch_seeds
+from .opinion import Network, first_look, patch_seeds, stock_network
 
 _FREE_LOOKS = 4  # after these the crop may only grow, so zooming always ends
 _MOST_ZOOM = 4  # in one step
@@ -31,14 +31,14 @@ def bounds_of(cropper: Cropper, prompt: Prompt) -> Box:
     return union(cropper.grid.box_around(part.grid) for part in (cropper.roi.mask, *prompt.strokes()))
 
 
-def lesion_boxes(cropper: Cropper, prompt: Prompt, progress: Progress) -> Iterator[Box]:
+def lesion_boxes(cropper: Cropper, prompt: Prompt, progress: Progress, network: Network) -> Iterator[Box]:
     """A crop for each marked lesion, so that each is seen at its own scale; with no seeds, one for the roi."""
     strokes, fitted = prompt.strokes(), list[Box]()
     if cropper.roi and not strokes:
-        yield zoomed(cropper, prompt, cropper.roi.first_box, None, progress)
+        yield zoomed(cropper, prompt, cropper.roi.first_box, None, progress, network)
     for stroke in strokes:
         if not any(contains(box, cropper.grid.box_around(stroke.grid)) for box in fitted):
-            fitted.append(zoomed(cropper, prompt, first_box(cropper, prompt, stroke), stroke, progress))
+            fitted.append(zoomed(cropper, prompt, first_box(cropper, prompt, stroke), stroke, progress, network))
             yield fitted[-1]
 
 
@@ -66,7 +66,14 @@ def framed(box: Box, grid: Grid) -> Box:
     return _framed(*box_corners(box), grid)
 
 
-def zoomed(cropper: Cropper, prompt: Prompt, box: Box, focus: Volume | None, progress: Progress) -> Box:
+def zoomed(
+    cropper: Cropper,
+    prompt: Prompt,
+    box: Box,
+    focus: Volume | None,
+    progress: Progress,
+    network: Network = stock_network,
+) -> Box:
     """Starting from `box`, fit the crop to the lesion that touches `focus`, or else to the largest one."""
     grid, bounds = cropper.grid, bounds_of(cropper, prompt)
     box, looks = intersection(box, bounds), 0
@@ -74,7 +81,7 @@ def zoomed(cropper: Cropper, prompt: Prompt, box: Box, focus: Volume | None, pro
         progress(0, "Finding the lesion")
         box, crop = varied_crop(cropper, box, bounds)
         seeds = prompt.on(crop.grid)
-        patch, logit = first_look(crop, seeds)
+        patch, logit = first_look(crop, seeds, network)
         anchor = patch_seeds(mask_on(crop.grid, focus), logit.shape)
         found = (logit > 0) & (patch.roi >= 0)
         if seeds.excluded.any():

@@ -5,20 +5,14 @@ from dataclasses import dataclass
 from operator import length_hint
 from typing import Any
 
-import numpy as np
-
 from ..baselines.learner import SeededCrop
-from ..crop.seeds import Seeds
 from ..errors import InputError
-from ..image.inputs import mask_of, seeds_of
-from ..image.labels import LESION
-from ..image.resample import labels_on
-from ..methods import METHODS, Needs
+from ..methods import METHODS
 from ..progress import Progress, silent
-from ..segmenter import Segmenter
 from ..settings import FEATURE_SETTINGS, Settings
 from ..threads import single_threaded_blas
 from .case import Case
+from .crops import labelled_crops, unlabelled_crop
 from .model import Model
 from .settings import check_obeyed, split_settings
 
@@ -44,6 +38,7 @@ def train(
     chosen, options = split_settings(settings)
     learner = METHODS[chosen.method].load_learner()
     check_obeyed(chosen, options)
+    METHODS[chosen.method].check_installed()
     cases, unlabelled = ([group] if isinstance(group, Case) else group for group in (cases, unlabelled))
     loader = _CaseLoader(chosen, progress, expected=length_hint(cases, 1) + length_hint(unlabelled))
     with single_threaded_blas():
@@ -73,49 +68,25 @@ class _CaseLoader:
 
     def labelled(self, cases: Iterable[Case]) -> Iterator[SeededCrop]:
         for number, case in enumerate(cases, start=1):
-            yield self._seeded(case, f"Case {case.name or number}", labelled=True)
+            yield from self._crops(case, f"Case {case.name or number}", labelled=True)
         if not self.taken:
             raise InputError("There is no case to train on; give one with strokes or with its truth.")
 
     def unlabelled(self, cases: Iterable[Case]) -> Iterator[SeededCrop]:
         for number, case in enumerate(cases, start=1):
-            yield self._seeded(case, f"Unlabelled case {case.name or number}", labelled=False)
+            yield from self._crops(case, f"Unlabelled case {case.name or number}", labelled=False)
 
-    def _seeded(self, case: Case, name: str, labelled: bool) -> SeededCrop:
+    def _crops(self, case: Case, name: str, labelled: bool) -> list[SeededCrop]:
         self.taken += 1
         self.report(0, "Preparing the cases")
         try:
-            seeded = _labelled(case, self.settings) if labelled else _unlabelled(case, self.settings)
+            crops = labelled_crops(case, self.settings) if labelled else [unlabelled_crop(case, self.settings)]
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
-        channels = len(seeded.crop.channels)
+        channels = len(crops[0].crop.channels)
         self.channels = self.channels or channels
         if channels != self.channels:
             raise InputError(
                 f"{name} has {channels} channel(s) and the first has {self.channels}; give every case the same ones."
             )
-        return seeded
-
-
-def _unlabelled(case: Case, settings: Settings) -> SeededCrop:
-    if case.roi is None:
-        raise InputError("There is no box; put one around the lesion.")
-    return SeededCrop(*Segmenter(case.images, case.roi, settings).prepared(None))
-
-
-def _labelled(case: Case, settings: Settings) -> SeededCrop:
-    segmenter = Segmenter(case.images, case.roi, settings)
-    needs_truth = METHODS[settings.method].needs is Needs.CASES
-    labels = seeds_of(case.seeds)
-    if not needs_truth and labels and LESION in labels.array:
-        return SeededCrop(*segmenter.prepared(labels))
-    truth = mask_of(case.truth, "truth")
-    if truth is None and needs_truth:
-        raise InputError(f"There is no lesion in the truth; {settings.method} learns from whole outlines.")
-    if truth is None:
-        raise InputError("There are no lesion strokes; paint on the lesion, or give its truth.")
-    crop, seeds = segmenter.prepared(truth if case.roi is None else None)
-    lesion = np.asarray(labels_on(crop.grid, truth) & crop.inside)
-    if not lesion.any():
-        raise InputError("The truth lies outside the box; move the box around the lesion.")
-    return SeededCrop(crop, Seeds(lesion, crop.inside & ~lesion, seeds.excluded))
+        return crops

@@ -1,7 +1,8 @@
 """A Gaussian Bayes classifier, trained once or by self-training.
 
 Both classes share one covariance. The texture features are strongly correlated, and the naive form, which takes
-them for independent, measures worse and drifts as it self-trains.
+them for independent, measures worse and drifts as it self-trains. With the classes' means μ and shares π, the logit
+is x·w + b, where w = Σ⁻¹(μ₁ - μ₀) and b = log(π₁ / π₀) - w·(μ₁ + μ₀) / 2.
 """
 
 from dataclasses import dataclass
@@ -25,16 +26,13 @@ _RIDGE = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    """The logit of lesion is linear in the row x: x·w + b, where w = Σ⁻¹(μ₁ - μ₀).
-
-    With the classes' shares π, b = log(π₁ / π₀) - w·(μ₁ + μ₀) / 2 (Fisher's linear discriminant).
-    """
+    """A logit of lesion that is linear in the row x: x·weights + bias."""
 
     weights: Floats
     bias: Floats
 
     @classmethod
-    def of(cls, trained: LinearDiscriminantAnalysis) -> Self:
+    def of(cls, trained: BaseEstimator) -> Self:
         return cls(np.asarray(trained.coef_[0], np.float32), np.asarray(trained.intercept_[0], np.float32))
 
     def __call__(self, rows: Floats) -> NDArray[np.floating]:
