@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage as ndi
 
-from ..image.grid import Grid, dimensions, transformed
+from ..image.grid import Grid, dimensions, transformed, widened
 from ..image.resample import values_on
 from ..image.volume import Volume
 
@@ -43,10 +44,14 @@ class Exam:
         return (np.stack([values_on(grid, channel) for channel in self.channels], axis=-1) - self.low) / self.span
 
     def weighted_on(self, grid: Grid, weights: Doubles) -> Volume:
-        """One image from the channels."""
+        """One image from the channels. Those on one grid are added first, since interpolating takes the time."""
         total = np.full(grid.shape, -weights @ (self.low / self.span), np.float32)
-        for channel, weight in zip(self.channels, weights / self.span, strict=True):
-            total += np.float32(weight) * values_on(grid, channel)
+        pairs = zip(self.channels, (weights / self.span).astype(np.float32), strict=True)
+        for _, group in groupby(pairs, lambda pair: (pair[0].grid.shape, pair[0].grid.to_world.tobytes())):
+            channels, factors = zip(*group, strict=True)
+            box = widened(channels[0].grid.box_around(grid), 1, channels[0].grid)
+            added = sum(factor * channel.array[box] for channel, factor in zip(channels, factors, strict=True))
+            total += values_on(grid, Volume(added, channels[0].grid.cropped(box)))
         return Volume(total, grid)
 
 

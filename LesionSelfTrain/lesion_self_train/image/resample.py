@@ -1,17 +1,18 @@
 """Bring volumes onto one grid by their physical position."""
 
 from collections.abc import Iterable
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import ndimage as ndi
-from scipy.optimize import linear_sum_assignment
 
 from .grid import ROUNDING, Grid, box_shape, transformed, widened
 from .volume import Floats, Volume
 
 _AXIAL = Grid((1, 1, 1), np.eye(4)[:, [2, 1, 0, 3]])
+_ORDERS = np.array([*permutations(range(3))])  # trying all six saves importing scipy.optimize at every start
 _THICK = 1.2  # slices this many times further apart than pixels are taken for the acquired ones
 
 
@@ -83,7 +84,7 @@ def _turned_like(volume: Volume, grid: Grid) -> Volume:
     if np.array_equal(volume.grid.to_world[:3, :3], grid.to_world[:3, :3]):
         return volume
     matrix = grid.indices_in(volume.grid)[:3, :3] * volume.grid.spacing[:, np.newaxis] / grid.spacing
-    _, axes = linear_sum_assignment(np.abs(matrix.T), maximize=True)
+    axes = _ORDERS[np.abs(matrix)[_ORDERS, range(3)].sum(axis=1).argmax()]
     return volume.reoriented(tuple(axes), tuple(matrix[axes, range(3)] < 0))
 
 
