@@ -102,6 +102,15 @@ def test_any_manifest_gives_cases_or_messages(study, pieces):
             assert case.read().images
 
 
+def test_phase_columns_stand_in_any_order_and_their_times_are_seconds(tmp_path):
+    rows = ["case,delayed,early,pre,phase_times", "a,d.nii,e.nii,p.nii,0s 90.5s 180s", "b,d.nii,e.nii,p.nii,0 2 6 min"]
+    (tmp_path / "cases.csv").write_text("\n".join(rows))
+    first, second = list_cases(tmp_path / "cases.csv")
+    assert [image.stem for image in first.images] == ["p", "e", "d"]
+    assert (first.image_names, first.times) == (["pre", "early", "delayed"], (0, 90.5, 180))
+    assert "not in seconds" in second.problem
+
+
 def test_a_folder_of_cases(tmp_path):
     scans = ["Image.nii.gz", "image_2.nii", "image_10.nii"]
     strays = ["image.json", "image-label.nrrd", "Image lesions.seg.nrrd", "._R.mrk.json", "notes.txt"]

@@ -12,6 +12,7 @@ from pathlib import Path, PureWindowsPath
 
 from ..errors import InputError
 from ..paths.formats import READABLE, bare_name, has_suffix
+from ..paths.phase_names import named_phases
 from ..paths.text import folded
 from .paths import CasePaths
 from .roles import role_of
@@ -118,15 +119,27 @@ def _case(row: Row, header: list[str], fields: list[str | None], path: Path, wit
     try:
         if not values["main image"]:
             raise InputError(f"Line {line} of {path} names no image; fill it in, or remove the line.")
-        images = tuple(_located(cell, path.parent) for cell in values["main image"] + values["images"])
+        named, listed = _in_time_order(titles["main image"] + titles["images"], values["main image"] + values["images"])
+        images, times = tuple(_located(cell, path.parent) for cell in listed), _seconds(" ".join(values["times"]))
         seeds, roi, truth, mask = (_located(values[role][0], path.parent) if values[role] else None for role in _ROLES)
     except InputError as error:
         return CasePaths(name, (), problem=str(error))
     series, lesion, background = (tuple(values[choice]) for choice in _CHOICES)
-    named = tuple(titles["main image"] + titles["images"])
-    times = tuple(map(float, re.findall(r"-?\d+(?:\.\d+)?", " ".join(values["times"]))))
     case = CasePaths(name, images, seeds, roi, truth, mask, series=series, times=times, titles=named)
     return replace(case, lesion=lesion, background=background)
+
+
+def _in_time_order(titles: list[str], cells: list[str]) -> tuple[tuple[str, ...], list[str]]:
+    """Columns such as pre and post1 may stand in any order, like files of those names in a folder."""
+    phases = named_phases(titles) if role_of(titles[0]) == "phase" else []
+    order = list(dict.fromkeys([*phases, *range(len(titles))]))
+    return tuple(titles[index] for index in order), [cells[index] for index in order]
+
+
+def _seconds(cell: str) -> tuple[float, ...]:
+    if re.search(r":|min|ms|\d\s*[mh]\b", folded(cell)):
+        raise InputError(f"The phase times {cell!r} are not in seconds; give them like 0 90 180.")
+    return tuple(map(float, re.findall(r"-?\d+(?:\.\d+)?", cell)))
 
 
 def _name_after(image: list[str]) -> str:
