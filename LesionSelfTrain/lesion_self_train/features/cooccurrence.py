@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..image.volume import Floats
 from .maximal_correlation import maximal_correlation
 from .pair_counts import PairCounts, level_pairs, pair_counts
-from .spans import Spans
+from .spans import Spans, joined
 from .windows import Maps, Reals, one_hot
 
 Doubles = NDArray[np.float64]
@@ -24,7 +24,7 @@ _FLAT = 1e-6  # a variance or an entropy below this is rounding
 
 def cooccurrence(spans: Spans, wanted: Collection[str]) -> Maps:
     """Features of p(i, j), the symmetric share of neighbours with levels i and j, over all directions."""
-    return spans.per_voxel(_features(groups, spans.windows.levels, wanted) for groups in pair_counts(spans))
+    return joined(_features(groups, spans.windows.levels, wanted) for groups in pair_counts(spans))
 
 
 class PairSums(NamedTuple):

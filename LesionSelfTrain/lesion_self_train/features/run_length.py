@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..image.volume import Floats
-from .spans import Group, Spans
+from .spans import Group, Spans, joined
 from .windows import IN_PLACE, Counts, Maps, Reals, Windows, one_hot
 
 # Means over the runs of the level's and the length's squares, to these powers.
@@ -30,7 +30,7 @@ _EMPHASES = {
 def run_length(spans: Spans) -> Maps:
     """Features of r(i, j), the runs of level i and length j over all directions. Runs stop at the window's edge."""
     stretches = _stretches(spans.windows)
-    return spans.per_voxel(_features(groups, stretches) for groups in spans.batches)
+    return joined(_features(groups, stretches) for groups in spans.batches)
 
 
 class RunSums(NamedTuple):

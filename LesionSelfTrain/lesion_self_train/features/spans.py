@@ -49,18 +49,22 @@ class Spans:
         self._places[listed] = np.arange(len(listed))
         self._places[flat] = self._places[stand_ins].take(levels)
 
-    def per_voxel(self, batches: Iterable[Mapping[str, Floats]]) -> Maps:
-        """Maps from each batch's features, which hold a value for each of its windows."""
-        first, *others = batches
-        for name, values in first.items():
-            listed = np.concatenate([values, *(other[name] for other in others)]) if others else values
-            yield name, listed.take(self._places).reshape(self.windows.shape)
+    def spread(self, values: Floats, out: Floats) -> None:
+        """Write a map from the `joined` values. With a mode that cannot raise, `take` needs no buffer."""
+        values.take(self._places.reshape(self.windows.shape), out=out, mode="clip")
 
     def _group(self, span: int, voxels: Indices) -> Group:
         own_lowest, size = self._lowest.take(voxels), self.windows.size
         lowest = own_lowest.clip(max=self.windows.levels - span)
         first = lowest * np.intp(size) + self._corners.take(voxels)
         return Group(span, lowest, own_lowest, first + size * np.arange(span)[:, np.newaxis])
+
+
+def joined(batches: Iterable[Mapping[str, Floats]]) -> Maps:
+    """Each feature's values for the windows of all batches in turn."""
+    first, *others = batches
+    for name, values in first.items():
+        yield name, np.concatenate([values, *(other[name] for other in others)]) if others else values
 
 
 def _by_span(spans: Levels, widest: int) -> list[tuple[int, Indices]]:

@@ -1,6 +1,6 @@
 """Texture features for every voxel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -108,21 +108,25 @@ class Texture:
     def fill(self, box: Box, maps: Floats) -> None:
         """Write one tile's features into `maps`. A missing voxel's are 0."""
         windows = Windows(self.values, box, self.extent, self.settings.levels, self.grey_range)
-        for name, values in _maps(windows, set(self.names)):
-            for row, wanted in enumerate(self.names):
-                if wanted == name:
-                    maps[row] = values
+        wanted = set(self.names)
+        if wanted.intersection(STATISTICS):
+            for values, out in self._targets(statistics(windows), maps):
+                out[:] = values
+        if wanted.difference(STATISTICS):
+            spans = Spans(windows)
+            for values, out in self._targets(_matrix_features(spans, wanted), maps):
+                spans.spread(values, out)
         if windows.has_gaps:
             maps[:, ~np.isfinite(self.values[box])] = 0
 
+    def _targets(self, features: Maps, maps: Floats) -> Iterator[tuple[Floats, Floats]]:
+        rows = list(zip(self.names, maps, strict=True))
+        return ((values, out) for name, values in features for wanted, out in rows if wanted == name)
 
-def _maps(windows: Windows, wanted: set[str]) -> Maps:
-    """At least the wanted maps, one at a time, so that a tile needs little memory."""
-    if wanted.intersection(STATISTICS):
-        yield from statistics(windows)
-    if wanted.difference(STATISTICS):
-        spans = Spans(windows)
-        if wanted.intersection(COOCCURRENCE):
-            yield from cooccurrence(spans, wanted)
-        if wanted.intersection(RUN_LENGTH):
-            yield from run_length(spans)
+
+def _matrix_features(spans: Spans, wanted: set[str]) -> Maps:
+    """At least the wanted ones, a family at a time, so that a tile needs little memory."""
+    if wanted.intersection(COOCCURRENCE):
+        yield from cooccurrence(spans, wanted)
+    if wanted.intersection(RUN_LENGTH):
+        yield from run_length(spans)
