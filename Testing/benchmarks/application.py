@@ -1,6 +1,6 @@
-"""The preview in the real application, on 512x512x200: its speed, the event loop's stalls, and Cancel's delay.
+"""The panel and the effect in the real application: against the engine alone, and "Save and next" against loading.
 
-SLICER_EXECUTABLE=... python Testing/benchmarks/application.py
+SLICER_EXECUTABLE=... python Testing/benchmarks/application.py [outline] [small] [large]
 """
 
 import sys
@@ -13,7 +13,7 @@ from launch import INSIDE, find_slicer, run_in_slicer
 if __name__ == "__main__":
     if find_slicer() is None:
         sys.exit("Slicer was not found; set SLICER_EXECUTABLE or put it on the PATH.")
-    run = run_in_slicer(INSIDE / "timings.py")
+    run = run_in_slicer(INSIDE / "timings.py", *sys.argv[1:])
     lines = [line.removeprefix("| ") for line in run.stdout.splitlines() if line.startswith("| ")]
     print("\n".join(lines) if lines and "Traceback" not in run.stdout else run.stdout)
     sys.exit(run.returncode)

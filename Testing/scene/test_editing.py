@@ -119,3 +119,18 @@ def test_further_volumes_are_channels(stage, editor):
     editing.further = [stage.volume(contrast=-50, name="T2")]
     assert len(editing.preview.outliner.images(settled(editing).prompt().images).channels()) == 2
     assert_is_ball(editing.preview.overlay.segmentation, "1")
+
+
+def test_refine_fits_the_selected_segment_in_one_undo_step(stage, editor):
+    node = editor.GetSegmentationNode()
+    stage.fill(node, "Rough", lambda points: ball(points, np.add(CENTRE, (0, 2.5, 0)), 7))
+    stage.fill(node, "Done", lambda points: ball(points, NEIGHBOUR))
+    before = [voxel_set(node, key) for key in ("Rough", "Done")]
+    editor.SetCurrentSegmentID("Rough")
+    editing = Editing(stage.scene, editor.GetSegmentEditorNode, editor.SaveStateForUndo)
+    editing.refine()
+    settled(editing)
+    assert_is_ball(node, "Rough")
+    assert voxel_set(node, "Done") == before[1]
+    editor.Undo()
+    assert [voxel_set(node, key) for key in ("Rough", "Done")] == before

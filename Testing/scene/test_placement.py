@@ -196,3 +196,13 @@ def test_two_corners_on_a_slice_give_a_box_one_slice_deep(stage, turn):
     grid = readVolume(volume, None).grid
     inside = np.argwhere(labels_on(grid, readRoi(drawing.node).mask(grid, None)))
     assert (inside.min(axis=0).tolist(), inside.max(axis=0).tolist()) == ([14, 13, 10], [14, 30, 27])
+
+
+@pytest.mark.parametrize("height", [0, 0.5], ids=["on a slice", "between two"])
+@pytest.mark.parametrize("warped", [False, True])
+def test_a_flat_box_is_no_wall_across_its_slice(stage, height, warped):
+    volume, strokes = stage.volume(parent=stage.warp() if warped else None), stage.segmentation()
+    box = stage.box(np.add(CENTRE, (0, 0, height)), (18, 18, 1))
+    stage.dab(strokes, "Lesion", np.add(CENTRE, (0, 0, 3)), 1)
+    assert_is_ball(*segment(volume, box=box))
+    assert_is_ball(*segment(volume, strokes, "Lesion", box=box))

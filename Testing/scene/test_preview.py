@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import slicer
 
-from lesion_self_train import InputError
+from lesion_self_train import InputError, Segmenter
 from LesionSelfTrainLib.scene.annotations import Annotations
 from LesionSelfTrainLib.scene.jobs import Job, yieldToWorkers
 from LesionSelfTrainLib.scene.scripting import segment
@@ -243,3 +243,38 @@ def test_a_further_class_gets_its_own_segment_and_is_no_lesion(stage, workspace)
     workspace.edit(lesion)
     accepted(workspace)
     assert_is_ball(workspace.case.lesions, *workspace.annotations.lesions[lesion].tissues, NEIGHBOUR)
+
+
+@pytest.mark.parametrize("threshold", [0.5, 0.8])
+def test_a_dab_only_removes_or_adds_near_itself(stage, workspace, threshold):
+    mark_neighbour(stage, workspace.case.seeds)
+    workspace.case.threshold = threshold
+    first, inside, outside = shown(workspace), np.add(CENTRE, (-5, 0, 0)), np.add(CENTRE, (0, 7, 0))
+    stage.dab(workspace.case.seeds, "Background", inside)
+    second = shown(workspace)
+    stage.dab(workspace.case.seeds, "Lesion", outside)
+    third = shown(workspace)
+    assert first > second < third
+    for change, dab in ((first - second, inside), (third - second, outside)):
+        assert ball(np.array(list(change)), dab, 6).all()
+
+
+def test_with_all_like_it_only_the_user_searches_again(stage, workspace, monkeypatch):
+    workspace.options.change(scope="all")
+    stage.fill(workspace.case.seeds, "Background", lambda points: ball(points, (0, -15, 1), 2))
+    both, searches, segment = shown(workspace), [], Segmenter.segment
+    assert "2 lesions" in workspace.status()
+
+    def counted(self, seeds, previous, **options):
+        searches.append(previous is None)
+        return segment(self, seeds, previous=previous, **options)
+
+    monkeypatch.setattr(Segmenter, "segment", counted)
+    stage.dab(workspace.case.seeds, "Background", NEIGHBOUR)
+    assert shown(workspace) == {point for point in both if point[0] < 2}
+    workspace.undo()
+    assert shown(workspace) == both
+    workspace.redo()
+    workspace.searchAgain()
+    workspace.wait()
+    assert searches == [False, True]

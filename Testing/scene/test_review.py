@@ -137,7 +137,8 @@ def test_many_lesions_share_a_layer_and_stay_apart(stage, workspace):
     workspace.case.useLesions(reference)
     workspace.change(lambda each: lesions.split(each.cleared(), "Dots"))
     before = contents(workspace)
-    assert (len(before), reference.GetSegmentation().GetNumberOfLayers()) == (105, 1)
+    assert (len(before), reference.GetSegmentation().GetNumberOfLayers()) == (105, 2)
+    assert len({point for _, _, mask in before for point in mask}) == sum(len(mask) for _, _, mask in before) == 105
     workspace.change(lambda each: lesions.deleted(each, [before[3][0]]))
     assert contents(workspace) == before[:3] + before[4:]
     workspace.undo()

@@ -129,3 +129,15 @@ def test_a_newer_scene_format_is_refused(workspace):
     workspace.options.formatVersion = 3
     workspace.poll()
     assert "update the extension" in workspace.status()
+
+
+def test_the_slider_does_the_same_to_a_corrected_outline_after_saving(stage, workspace, tmp_path):
+    workspace.wait()
+    stage.dab(workspace.case.seeds, "Background", (-3, 2, 1))
+    workspace.wait()
+    workspace.case.threshold = 0.9
+    tight = shown(workspace)
+    workspace.case.threshold = 0.5
+    workspace.wait()
+    reopened(workspace, tmp_path / "scene.mrb").case.threshold = 0.9
+    assert shown(workspace) == tight

@@ -7,12 +7,13 @@ import slicer
 import lesion_self_train as lst
 from lesion_self_train.image.resample import values_on
 from LesionSelfTrainLib.scene import maps
+from LesionSelfTrainLib.scene.annotations import Annotations
 from LesionSelfTrainLib.scene.case import Case
 from LesionSelfTrainLib.scene.comparison import compare
 from LesionSelfTrainLib.scene.mrml.volumes import readVolume
 from LesionSelfTrainLib.scene.sample import TRUTH, loadSample
 from LesionSelfTrainLib.scene.scripting import measure
-from LesionSelfTrainLib.scene.training import checkTraining, train
+from LesionSelfTrainLib.scene.training import checkTraining, searchWithModel, train
 
 from .stage import CENTRE, NEIGHBOUR, assert_is_ball, ball, both_balls, centred, image_of, row_of, voxels
 
@@ -214,3 +215,18 @@ def test_a_method_whose_model_cannot_be_saved_is_refused_before_training(workspa
     workspace.options.change(method="knn")
     with pytest.raises(lst.InputError, match="knn"):
         checkTraining(workspace, [])
+
+
+def test_a_model_for_whole_images_adds_what_it_finds(workspace, tmp_path, monkeypatch):
+    train(workspace, [], tmp_path / "model.json")
+    workspace.wait()
+    workspace.change(Annotations.cleared)
+    searchWithModel(workspace)
+    workspace.wait()
+    assert "needs a box or a click" in workspace.status()
+    monkeypatch.setattr(lst.Model, "needs_roi", False)
+    searchWithModel(workspace)
+    workspace.wait()
+    found = sorted(workspace.annotations.lesions, key=lambda key: voxels(workspace.case.lesions, key)[:, 0].mean())
+    for key, centre in zip(found, (CENTRE, NEIGHBOUR), strict=True):
+        assert_is_ball(workspace.case.lesions, key, centre)

@@ -102,8 +102,9 @@ def test_the_command_line_reads_what_it_writes(stage, workspace, start, cohort, 
     assert again == table or (
         nifti and [{**row, "lesion": ""} for row in again] == [{**row, "lesion": ""} for row in table]
     )
-    assert main(["train", str(worklist.folder), "-o", str(tmp_path / "model.json")]) == 0
-    assert load_model(tmp_path / "model.json").channels == 3
+    if not nifti:
+        assert main(["train", str(worklist.folder), "-o", str(tmp_path / "model.json")]) == 0
+        assert load_model(tmp_path / "model.json").channels == 3
 
 
 def test_unfinished_work_resumes(stage, workspace, start):

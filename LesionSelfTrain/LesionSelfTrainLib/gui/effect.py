@@ -33,6 +33,7 @@ class EffectOptions(Form):
         on(ui.liveCheckBox, "toggled(bool)", partial(setattr, preview, "live"))
         on(ui.thresholdSlider, "valueChanged(double)", partial(setattr, editing, "threshold"))
         on(ui.startButton, "clicked()", self._start)
+        on(ui.refineButton, "clicked()", self._refine)
         on(ui.uncertainButton, "clicked()", lambda: jumpTo(preview.leastCertainPosition()))
         on(ui.cancelButton, "clicked()", editing.stop)
         on(ui.acceptButton, "clicked()", editing.apply)
@@ -73,6 +74,7 @@ class EffectOptions(Form):
         ui.startButton.text = _("Search again") if preview.active else _("Initialize")
         self.showStatus(editing.status())
         self.offer(ui.startButton, lambda: editing.prompt().check())
+        self.offer(ui.refineButton, editing.checkRefine)
         self.offer(ui.cancelButton, editing.checkRunning)
         self.offer(ui.acceptButton, preview.current)
         self.offer(ui.uncertainButton, preview.result)
@@ -85,6 +87,10 @@ class EffectOptions(Form):
 
     def _placeRoi(self) -> None:
         self._placement = self._placement or RoiPlacement(self.editing.volume)
+
+    def _refine(self) -> None:
+        ensurePackages()
+        self.editing.refine()
 
     def _start(self) -> None:
         ensurePackages()

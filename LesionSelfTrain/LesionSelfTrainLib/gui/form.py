@@ -38,9 +38,12 @@ class Form(slicer.util.VTKObservationMixin):
         self._connections: list[tuple[qt.QObject, str, Callable[..., None]]] = []
         self.timer = qt.QTimer(self.widget)
         self._connect(self.timer, "timeout()", self._tick)
-        # When its node is deleted a selector jumps to another one, which may be another patient's.
-        self.addObserver(scene, scene.NodeAboutToBeRemovedEvent, self._beforeRemoval, priority=100.0)
-        self.addObserver(scene, scene.NodeRemovedEvent, self._afterRemoval, priority=-100.0)
+        # When nodes go or a scene is opened, a selector jumps to another node, which may be another patient's.
+        spans = [(scene.NodeAboutToBeRemovedEvent, scene.NodeRemovedEvent)]
+        spans += [(event, event) for event in (scene.EndImportEvent, scene.EndCloseEvent, scene.EndBatchProcessEvent)]
+        for start, end in spans:
+            self.addObserver(scene, start, self._mute, priority=100.0)
+            self.addObserver(scene, end, self._unmute, priority=-100.0)
         self.addObserver(scene, scene.StartCloseEvent, self.reset)
         self.on(self.ui.show3DButton, "toggled(bool)", lambda on: self.display(in3D=on))
 
@@ -154,11 +157,12 @@ class Form(slicer.util.VTKObservationMixin):
         if job:
             self.ui.progressBar.value, self.ui.progressBar.format = round(100 * job.fraction), job.step
 
-    def _beforeRemoval(self, *event: object) -> None:
+    def _mute(self, *event: object) -> None:
         self._muted += 1
 
-    def _afterRemoval(self, *event: object) -> None:
+    def _unmute(self, *event: object) -> None:
         self._muted -= 1
+        self._shown = None
 
 
 def _plain(text: str) -> str:

@@ -1,6 +1,7 @@
 """The module's panel."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import qt
@@ -12,6 +13,7 @@ from ..scene.workspace import Workspace
 from .form import Form
 from .sections.advanced import AdvancedSection
 from .sections.compare import CompareSection
+from .sections.earlier import EarlierSection
 from .sections.images import ImagesSection
 from .sections.inspect import InspectSection
 from .sections.model import ModelSection
@@ -28,8 +30,11 @@ class Panel(Form):
         self.entered = False
         self.paint, self.review = PaintSection(self, workspace), ReviewSection(self, workspace)
         self.patient = PatientSection(self, workspace)
-        others = OutlineSection, ImagesSection, InspectSection, CompareSection, ModelSection, AdvancedSection
-        self._sections = [self.patient, self.paint, self.review, *(kind(self, workspace) for kind in others)]
+        collapsed = ImagesSection, EarlierSection, InspectSection, CompareSection, ModelSection, AdvancedSection
+        others = [kind(self, workspace) for kind in (OutlineSection, *collapsed)]
+        self._sections = [self.patient, self.paint, self.review, *others]
+        for section in self.widget.findChildren("ctkCollapsibleButton"):
+            self.on(section, "contentsCollapsed(bool)", partial(_reveal, section))
 
     def command(self, button: qt.QAbstractButton, action: Callable[[], object], *keys: str) -> None:
         """Run `action` on a click or a key. A key works even while the button is disabled, and then says why not."""
@@ -79,3 +84,12 @@ class Panel(Form):
         self.workspace.reset()
         self.watch(None)
         self.paint.exit()
+
+
+def _reveal(section: qt.QWidget, collapsed: bool) -> None:
+    """A section opens below the fold, so scroll to it once it has its size."""
+    area = section
+    while area and not area.inherits("QScrollArea"):
+        area = area.parentWidget()
+    if area and not collapsed:
+        qt.QTimer.singleShot(50, lambda: area.ensureWidgetVisible(section, 0, 0))

@@ -13,7 +13,7 @@ def showVolume(volume: slicer.vtkMRMLVolumeNode, fit: bool = False) -> None:
     slicer.util.setSliceViewerLayers(background=volume)
     if fit:
         turnToSlices(volume)
-        slicer.app.applicationLogic().FitSliceToAll()
+        slicer.app.applicationLogic().FitSliceToAll(False, False)  # all views, as they are turned
 
 
 def turnToSlices(volume: slicer.vtkMRMLVolumeNode) -> None:

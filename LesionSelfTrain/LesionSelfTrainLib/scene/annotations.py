@@ -30,6 +30,14 @@ class Lesion:
 
 
 @dataclass(frozen=True)
+class FollowUp:
+    """The earlier exam's volume, and what was found of each lesion, by its segment ID."""
+
+    volumeId: str
+    statuses: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Annotations:
     """The accepted lesions by segment ID, and the lesion in hand. Masks are in the images' frame."""
 
@@ -39,6 +47,7 @@ class Annotations:
     threshold: float = 0.5
     outline: Outline | None = None
     editing: str = ""  # the accepted lesion that is in hand again
+    followUp: FollowUp | None = None
 
     @property
     def isInHand(self) -> bool:
@@ -52,7 +61,8 @@ class Annotations:
 
     def cleared(self) -> Annotations:
         """With nothing in hand. A lesion under edit stays as it was accepted."""
-        return Annotations(self.lesions, {label: replace(segment, mask=None) for label, segment in self.seeds.items()})
+        seeds = {label: replace(segment, mask=None) for label, segment in self.seeds.items()}
+        return Annotations(self.lesions, seeds, followUp=self.followUp)
 
 
 class History:

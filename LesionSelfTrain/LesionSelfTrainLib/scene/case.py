@@ -13,7 +13,7 @@ from lesion_self_train.image.labels import LESION
 from lesion_self_train.image.segments import is_outline
 from lesion_self_train.paths.text import natural_order
 
-from .annotations import EMPTY_SEEDS, Annotations, Lesion
+from .annotations import EMPTY_SEEDS, Annotations, FollowUp, Lesion
 from .encoding import outlineFromJson, outlineToJson, roiFromJson
 from .i18n import _
 from .images import ImageNodes, VolumeNodes, dceSeriesOf, namedPhases
@@ -60,6 +60,7 @@ class Case(Stored):
     subtraction = Reference()
     textures = References()
     earlier = Reference()  # the volume of the exam that this one follows up
+    statuses = Value[dict[str, str]]({})  # what the follow-up found, by segment ID
 
     seeds = Reference("strokes")
     lesionId = Value("Lesion")
@@ -75,6 +76,7 @@ class Case(Stored):
     accepted = Value[dict[str, Any]]({})  # by lesion segment: its archived seeds, its box and its tissue segments
 
     table = Reference()
+    changes = Reference()
     kineticsMap = Reference()
     enhancementChart = Reference()
     roundsChart = Reference()
@@ -147,7 +149,7 @@ class Case(Stored):
         A finished structure in it is never taken for strokes, since accepting a lesion clears those.
         """
         _checkApart(node, self.lesions)
-        self._checkOwn(node)
+        self.checkOwn(node)
         parts, segments = ("lesion", "background"), readSegments(node, self.frame)
         names = {key: segment.name.casefold() for key, segment in segments.items()}
         certain = parts if "background" in names.values() else ()  # a lone "Lesion" may well be a finished one
@@ -165,12 +167,12 @@ class Case(Stored):
 
     def useLesions(self, node: slicer.vtkMRMLSegmentationNode | None) -> None:
         _checkApart(self.seeds, node)
-        self._checkOwn(node)
+        self.checkOwn(node)
         self.lesions = node
 
     def useRoi(self, node: slicer.vtkMRMLMarkupsROINode | None) -> None:
         """The box that it replaces is removed if it is ours, and hidden if it is the user's."""
-        self._checkOwn(node)
+        self.checkOwn(node)
         if self.roi is not node and self.roi in self.owned:
             remove(self.roi)
         elif self.roi not in (None, node):
@@ -203,7 +205,8 @@ class Case(Stored):
         """All but the outline, which the preview holds."""
         lesions = self._readLesions()
         editing = self.editing if self.editing in lesions else ""
-        return Annotations(lesions, self._readSeeds(), readRoi(self.roi), self.threshold, None, editing)
+        followUp = self.earlier and FollowUp(self.earlier.GetID(), self.statuses)
+        return Annotations(lesions, self._readSeeds(), readRoi(self.roi), self.threshold, None, editing, followUp)
 
     def write(self, annotations: Annotations) -> None:
         if annotations.lesions != self._readLesions():
@@ -213,6 +216,9 @@ class Case(Stored):
         self._writeEditing(annotations)
         self.threshold = annotations.threshold
         self.writeOutline(annotations.outline)
+        followUp = annotations.followUp
+        self.earlier = followUp and self.node.GetScene().GetNodeByID(followUp.volumeId)
+        self.statuses = dict(followUp.statuses) if followUp else {}
 
     def readOutline(self) -> Outline | None:
         """The outline that was last shown."""
@@ -247,7 +253,7 @@ class Case(Stored):
         """Take it out of the scene, with every node that was made for it."""
         removeChart(self.enhancementChart)
         removeChart(self.roundsChart)
-        for node in (self.table, self.scores, *self.owned[::-1], self.node):
+        for node in (self.table, self.changes, self.scores, *self.owned[::-1], self.node):
             remove(node)
 
     def upgrade(self) -> None:
@@ -262,7 +268,7 @@ class Case(Stored):
             writeSegments(self.lesions, {key: s.asFinished() if key in ours else s for key, s in segments}, self.frame)
         self.phaseVolumesChosen, self.formatVersion = True, FORMAT_VERSION
 
-    def _checkOwn(self, node: slicer.vtkMRMLNode | None) -> None:
+    def checkOwn(self, node: slicer.vtkMRMLNode | None) -> None:
         for other in Case.all(self.node.GetScene()):
             if other != self and other.volume and node in other.drawnNodes():
                 message = _("{node} belongs to {name}; choose another, or a copy of it.")

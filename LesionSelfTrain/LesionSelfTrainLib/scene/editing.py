@@ -6,12 +6,13 @@ from typing import Any
 
 import slicer
 
-from lesion_self_train import InputError, Settings
+from lesion_self_train import InputError, Segmenter, Settings
 from lesion_self_train.image.inputs import channels_of
 from lesion_self_train.image.labels import BACKGROUND, LESION
 from lesion_self_train.image.resample import values_on
 from lesion_self_train.image.segments import is_outline
 from lesion_self_train.image.volume import Volume
+from lesion_self_train.progress import Progress
 
 from .i18n import _
 from .images import ImageNodes, VolumeNodes
@@ -22,7 +23,7 @@ from .mrml.rois import readRoi
 from .mrml.segments import Segment, describe, labelmapFor, readSegments, segmentsOf, viewOfLabelmap
 from .mrml.views import followHideKey
 from .mrml.volumes import readVolume
-from .outline import Outline
+from .outline import Outline, refined
 from .preview import Preview
 from .prompt import Prompt
 
@@ -44,7 +45,7 @@ class Editing:
         self._scene, self._editorNode, self._saveStateForUndo = scene, editorNode, saveStateForUndo
         self._owner: slicer.vtkMRMLSegmentationNode | None = None  # the segmentation that the choices belong to
         self._masking: Hashable = None  # at the last poll
-        self._jobs = Jobs(self._segmentsKey)
+        self._jobs = Jobs(self._inputsKey)
         self.preview = Preview(scene, self.prompt)
         self.preview.restrict = self._editable
         self.lesionId = self.backgroundId = self.notice = ""
@@ -135,9 +136,9 @@ class Editing:
 
     def status(self) -> str:
         try:
-            self.prompt().check()
             if not self.preview.active:
-                return self.notice or _("Click Initialize to see the outline.")
+                return self.notice or self._greeting()
+            self.prompt().check()
             return self.notice or _("Preview: {size}. Apply to keep it.").format(size=self.preview.summary())
         except InputError as error:
             return self.notice or str(error)
@@ -157,6 +158,31 @@ class Editing:
         self.stop()
         self.threshold, self.lesionId = 0.5, ""
 
+    def checkRefine(self) -> str:
+        """The ID of the editor's selected segment."""
+        key = self.volume and self._editorNode().GetSelectedSegmentID()
+        if self.preview.active:
+            raise InputError(_("A preview is on show; apply or cancel it first."))
+        if key not in self._segments() or self._segments()[key].mask is None:
+            raise InputError(_("The selected segment is empty; select one that roughly covers a lesion."))
+        return str(key)
+
+    def refine(self) -> None:
+        """Fit the selected segment to the image, growing and shrinking it."""
+        key, segments = self.checkRefine(), dict(self._segments())
+        rough, nodes = segments.pop(key), ImageNodes.of(self.volume, self.further)
+        prompt, images = Prompt(nodes, {LESION: rough}, others=list(segments.values())), nodes.read()
+
+        def work(progress: Progress) -> Volume:
+            assert rough.mask
+            segmenter = Segmenter(images.channels(progress))
+            fitted = refined(segmenter, rough.mask, None, prompt.excluded(images.leading.grid), progress)
+            if fitted is None:
+                raise InputError(_("No lesion shows in {name}, so it stays as it was.").format(name=rough.name))
+            return fitted
+
+        self._jobs.start(work, lambda fitted: self._write(key, fitted, add=False))
+
     def _write(self, segmentId: str, mask: Volume, add: bool) -> None:
         """In one undo step, by the editor's masking and overlap settings."""
         node, logic = self._editorNode().GetSegmentationNode(), slicer.vtkSlicerSegmentEditorLogic()
@@ -169,6 +195,11 @@ class Editing:
         logic.SetSegmentEditorNode(None)
         describe(segmentsOf(node)[segmentId], self._segments()[segmentId].asLesion())
 
+    def _greeting(self) -> str:
+        if self.volume and self.lesionId in self._segments() and self.prompt().isMarked():
+            return _("Initialize outlines the lesion from its strokes. Refine fits the selected segment.")
+        return _("Paint a dab on the lesion and come back, or select a rough segment and refine it.")
+
     def _frame(self) -> Frame:
         volume = self.segmentation and self._editorNode().GetSourceVolumeNode()
         return volume and frameOf(volume)
@@ -178,6 +209,12 @@ class Editing:
 
     def _segmentsKey(self) -> Hashable:
         return tuple((key, segment.name, segment.digest) for key, segment in self._segments().items())
+
+    def _inputsKey(self) -> Hashable:
+        node = self.segmentation
+        if node is None or self._editorNode().GetSourceVolumeNode() is None:
+            return None
+        return node.GetID(), self._segmentsKey(), ImageNodes.of(self.volume, self.further).key()
 
     def _maskingKey(self) -> Hashable:
         editor = self._editorNode()

@@ -1,5 +1,6 @@
 """Outlines and annotations as JSON values, for a saved scene and for the worklist's unfinished patients."""
 
+import json
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Hashable, Mapping
@@ -26,6 +27,7 @@ def outlineToJson(outline: Outline | None) -> Json:
         "seeds": _volumeToJson(outline.seeds),
         "setting": outline.key.setting,
         "threshold": outline.key.threshold,
+        "first": None if outline.first is outline or outline.first.isGiven else outlineToJson(outline.first),
     }
 
 
@@ -36,8 +38,9 @@ def outlineFromJson(stored: Json, imagesKey: Hashable) -> Outline | None:
     masks = {int(label): _volumeFromJson(mask, bool) for label, mask in stored["masks"].items()}
     if stored["given"]:
         return Outline(masks)
-    key = PromptKey(imagesKey, stored["setting"], "stored", threshold=stored["threshold"])
-    return Outline(masks, key, _volumeFromJson(stored["seeds"], np.uint8))
+    key = PromptKey(imagesKey, stored["setting"], json.dumps(stored["seeds"]), threshold=stored["threshold"])
+    first = outlineFromJson(stored.get("first"), imagesKey)  # another threshold starts from it again
+    return Outline(masks, key, _volumeFromJson(stored["seeds"], np.uint8), first)
 
 
 def roiFromJson(stored: Json) -> Roi | None:

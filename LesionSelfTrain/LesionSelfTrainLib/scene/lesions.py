@@ -2,17 +2,18 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count, islice
 from uuid import uuid4
 
 import numpy as np
 from scipy import ndimage as ndi
 
 from lesion_self_train import InputError
+from lesion_self_train.followup.changes import Status
 from lesion_self_train.image.grid import TOUCHING, Grid
 from lesion_self_train.image.labels import BACKGROUND, LESION
 from lesion_self_train.image.volume import Volume
-from lesion_self_train.measure.lesions import parts_of
+from lesion_self_train.measure.lesions import NamedMask, parts_of
 
 from .annotations import Annotations, Lesion
 from .i18n import _
@@ -33,6 +34,12 @@ def freeNames(taken: Collection[str]) -> Iterator[str]:
     return (name for number in count(1) if (name := f"Lesion {number}") not in taken)
 
 
+def freeName(name: str, taken: Collection[str]) -> str:
+    """`name`, numbered if it is taken."""
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(each for each in names if each not in taken)
+
+
 def newLesion(name: str, mask: Volume | None) -> Lesion:
     return Lesion(Segment(name, RESULT_COLOUR, mask).asLesion())
 
@@ -51,13 +58,33 @@ def accepted(annotations: Annotations, outline: Outline) -> Annotations:
     if edited := annotations.lesions.get(annotations.editing):
         found = {annotations.editing: replace(edited.segment, mask=outline.lesion()).asLesion()}
     else:
-        parts = zip(_freeNames(annotations), parts_of(outline.lesion()), strict=False)
+        parts = zip(unusedNames(annotations), parts_of(outline.lesion()), strict=False)
         found = {newId(): newLesion(name, mask).segment for name, mask in parts}
     lesions = {key: Lesion(segment, {}, seeds, annotations.roi) for key, segment in found.items()}
     key, largest = next(iter(lesions.items()))
     tissues = tissuesOf(outline, seeds, largest.segment.name)
     lesions[key] = replace(largest, tissues=tissues or (edited.tissues if edited and len(outline.masks) == 1 else {}))
     return replace(annotations.cleared(), lesions={**annotations.lesions, **lesions})
+
+
+def withAdded(annotations: Annotations, masks: Sequence[NamedMask]) -> Annotations:
+    """Each mask becomes a lesion, but for the voxels that an earlier one holds."""
+    lesions = dict(annotations.lesions)
+    taken = unionOf([lesion.segment.mask for lesion in lesions.values()])
+    for name, mask in masks:
+        if free := without(mask, taken):
+            names = _takenNames(replace(annotations, lesions=lesions))
+            name = f"Lesion {name}" if name.isdecimal() else name
+            lesions[newId()], taken = newLesion(freeName(name, names), free), unionOf([taken, free])
+    if len(lesions) == len(annotations.lesions):
+        raise InputError(_("All of this mask is among the lesions already."))
+    return replace(annotations, lesions=lesions)
+
+
+def checkUnchanged(now: Annotations, before: Annotations) -> None:
+    """Work that began on other lesions must not overwrite these."""
+    if (now.lesions, now.editing) != (before.lesions, before.editing):
+        raise InputError(_("The lesions were changed meanwhile, so the result is dropped; start it again."))
 
 
 def checkNothingInHand(annotations: Annotations) -> None:
@@ -79,7 +106,7 @@ def editing(annotations: Annotations, key: str, image: Grid, frame: Frame) -> An
                 (each.mask for each in lesion.tissues.values() if each.name.startswith(segment.name)), None
             )
         seeds[label] = replace(seeds.get(label, segment), mask=segment.mask)
-    roi = None if lesion.roi and without(mask, lesion.roi.mask(image, frame)) else lesion.roi
+    roi = None if lesion.roi and without(mask, lesion.roi.reach(image, frame)) else lesion.roi
     return replace(annotations, seeds=seeds, roi=roi, outline=Outline(masks), editing=key)
 
 
@@ -129,7 +156,7 @@ def split(annotations: Annotations, key: str) -> Annotations:
     if len(parts) < 2:
         raise InputError(_("This lesion has no waist; edit it, and paint Not lesion across it where it should part."))
     lesions = {key: replace(lesion, segment=replace(lesion.segment, mask=parts[0]))}
-    for name, part in zip(_freeNames(annotations), parts[1:], strict=False):
+    for name, part in zip(unusedNames(annotations), parts[1:], strict=False):
         lesions[newId()] = replace(lesion, segment=replace(lesion.segment, name=name, mask=part), tissues={})
     return _replaced(annotations, {key: lesions})
 
@@ -139,13 +166,19 @@ def joined(annotations: Annotations, keys: Sequence[str]) -> Annotations:
     if len(keys) == 1:
         keys = [*keys, _nearestTo(annotations, keys[0])]
     checkNotEdited(annotations, keys)
-    lesions = [annotations.lesions[key] for key in keys]
-    whole = Lesion(
-        _union([lesion.segment for lesion in lesions]),
-        {key: tissue for lesion in lesions for key, tissue in lesion.tissues.items()},
-        allSeeds(lesions),
-    )
+    if followUp := annotations.followUp:  # one that the earlier exam knows comes first
+        keys = sorted(keys, key=lambda key: followUp.statuses.get(key) != Status.PRESENT)
+        statuses = {**followUp.statuses, **dict.fromkeys(keys[1:], Status.MERGED.value)}
+        annotations = replace(annotations, followUp=replace(followUp, statuses=statuses))
+    whole = unionOfLesions([annotations.lesions[key] for key in keys])
     return _replaced(annotations, {key: {} for key in keys} | {keys[0]: {keys[0]: whole}})
+
+
+def unionOfLesions(lesions: Sequence[Lesion]) -> Lesion:
+    if len(lesions) == 1:
+        return lesions[0]
+    tissues = {key: tissue for lesion in lesions for key, tissue in lesion.tissues.items()}
+    return Lesion(_union([lesion.segment for lesion in lesions]), tissues, allSeeds(lesions))
 
 
 def _nearestTo(annotations: Annotations, key: str) -> str:
@@ -187,8 +220,14 @@ def checkNotEdited(annotations: Annotations, keys: Sequence[str]) -> None:
         raise InputError(_("This lesion is being edited; accept or clear that first."))
 
 
-def _freeNames(annotations: Annotations) -> Iterator[str]:
-    return freeNames({lesion.segment.name for lesion in annotations.lesions.values()})
+def unusedNames(annotations: Annotations) -> Iterator[str]:
+    return freeNames(_takenNames(annotations))
+
+
+def _takenNames(annotations: Annotations) -> set[str]:
+    """In a follow-up, the number of a lesion that is gone is not given again."""
+    earlier = len(annotations.followUp.statuses) if annotations.followUp else 0
+    return {lesion.segment.name for lesion in annotations.lesions.values()} | set(islice(freeNames(()), earlier))
 
 
 def _replaced(annotations: Annotations, changes: Mapping[str, Mapping[str, Lesion]]) -> Annotations:

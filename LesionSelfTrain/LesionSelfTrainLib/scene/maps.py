@@ -46,7 +46,7 @@ def writeSubtraction(case: Case, volume: Volume) -> slicer.vtkMRMLVolumeNode:
 def mapTexture(workspace: Workspace, name: str, then: Then) -> None:
     """One texture feature of the leading image as a new volume; only around the box, if there is one."""
     case, roi, image = workspace.case, workspace.annotations.roi, workspace.images().leading
-    grid, settings = roi and roi.mask(image.grid, case.frame).grid, asdict(workspace.options.settings)
+    grid, settings = roi and roi.reach(image.grid, case.frame).grid, asdict(workspace.options.settings)
 
     def compute(progress: Progress) -> Volume:
         from lesion_self_train.features.texture import texture_map  # needs packages that may come later

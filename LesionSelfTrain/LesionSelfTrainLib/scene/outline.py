@@ -83,25 +83,29 @@ class Outliner:
 
     def work(self, prompt: Prompt, shown: Outline | None = None) -> Callable[[Progress], Outline]:
         """The work of correcting the outline that is `shown` or one before it, or else of finding a first one."""
-        if not (shown and shown.first.isGiven):
+        if not (prompt.model or (shown and shown.first.isGiven)):  # some models search the whole image unasked
             prompt.check()
         images, frame, key = self.images(prompt.images), prompt.images.frame, prompt.key()
         roi = prompt.roi and prompt.roi.mask(images.leading.grid, frame)
+        reach = prompt.roi and prompt.roi.reach(images.leading.grid, frame)
         labels = [label for label in {LESION, *prompt.seeds} if label != BACKGROUND]
 
         def outline(progress: Progress) -> Outline:
-            prompt.checkSeedsIn(roi)
+            prompt.checkSeedsIn(reach)
             seeds, excluded = prompt.seedLabels(), prompt.excluded(images.leading.grid)
 
             def segment(seeds: Volume | None, previous: Volume | None = None) -> lst.Result:
                 segmenter, model = self._segmenter.get(key[:2], lambda: _segmenter(prompt, images, roi, progress))
-                return segmenter.segment(seeds, excluded=excluded, progress=progress, estimator=model)
+                return segmenter.segment(
+                    seeds, previous=previous, excluded=excluded, progress=progress, estimator=model
+                )
 
             def first(key: PromptKey, seeds: Volume | None) -> Outline:
                 return found(self._first.get(key[:-1], lambda: segment(seeds)), key, seeds, None)
 
             def found(result: lst.Result, key: PromptKey, seeds: Volume | None, previous: Outline | None) -> Outline:
-                result = result.with_threshold(key.threshold)
+                if previous is None:  # a correction starts from an outline that has its threshold already
+                    result = result.with_threshold(key.threshold)
                 classes = result.crop_labels
                 masks = {label: Volume(classes.array == label, classes.grid).trimmed() for label in labels}
                 outline = Outline(masks, key, seeds, previous)
@@ -123,12 +127,21 @@ class Outliner:
         return outline
 
 
+def refined(
+    segmenter: lst.Segmenter, rough: Volume, seeds: Volume | None, excluded: Volume | None, progress: Progress
+) -> Volume | None:
+    """The rough mask fitted to the image, or `None` if no lesion shows there."""
+    mask = segmenter.refine(rough, seeds, excluded=excluded, progress=progress).crop_mask
+    return Volume(mask.array != 0, mask.grid).trimmed()
+
+
 def _segmenter(
     prompt: Prompt, images: Images, roi: Volume | None, progress: Progress
 ) -> tuple[lst.Segmenter, Estimator | None]:
-    model = lst.load_model(prompt.model) if prompt.model else None
-    settings = model.merged(prompt.settings) if model else prompt.settings
-    return lst.Segmenter(images.channels(progress), roi, settings), model.estimator if model else None
+    if prompt.model is None:
+        return lst.Segmenter(images.channels(progress), roi, prompt.settings), None
+    model = lst.load_model(prompt.model)
+    return model.segmenter(images.channels(progress), roi, prompt.settings), model.estimator
 
 
 def _toCorrect(shown: Outline | None, key: PromptKey, seeds: Volume | None) -> Outline | None:

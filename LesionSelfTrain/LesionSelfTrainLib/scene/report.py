@@ -60,6 +60,7 @@ class Report:
         self._setting: Hashable = None  # what all the measurements depend on
         self._measured: dict[str, _Measured] = {}  # by the mask's digest
         self._units: Units | None = None
+        self._hasPhases = False
 
     def state(self) -> Hashable:
         return self._key, self.job
@@ -78,7 +79,9 @@ class Report:
                 size = f"{sizeText(row[size_column(units)], units)} {units.size_unit}"
                 cells = [size, f"{diameter} {units.length_unit}", kinds.get(row.get("hot_spot_type", ""), "")]
             rows.append([lesion.segment.name, *cells])
-        return [_("Lesion"), _("Area") if units and units.flat else _("Volume"), _("Diameter"), _("Kinetics")], rows
+        titles = [_("Lesion"), _("Area") if units and units.flat else _("Volume"), _("Diameter"), _("Kinetics")]
+        count = len(titles) - (not self._hasPhases)
+        return titles[:count], [row[:count] for row in rows]
 
     def poll(self, case: Case, annotations: Annotations, images: Callable[[], Images], options: Options) -> None:
         segments = [lesion.segment for lesion in annotations.lesions.values()]
@@ -86,7 +89,7 @@ class Report:
         setting = case.images().key(), features
         key = setting, tuple((segment.name, segment.digest) for segment in segments), options.kineticsMap
         if key != self._key:
-            self._key = key
+            self._key, self._hasPhases = key, bool(case.images().phasesInUse())
             if setting != self._setting:
                 self._setting, self._measured = setting, {}
             if case.lesions:

@@ -47,7 +47,7 @@ def segment(
         strokes: Holds the segments `lesionId`, `backgroundId` and `classIds`; optional with a box. Its other
             segments count as not this lesion, unless they surround the strokes.
         output: Receives the result; a new node by default. Its other segments count as not this lesion.
-        model: A model file, which needs a box and no strokes.
+        model: A model file, which needs a box or strokes, unless it searches whole images.
         threshold: Above 0.5 the outline is tighter, below it looser.
         settings: Fields of `lesion_self_train.Settings`, such as `method` and `scope`.
 

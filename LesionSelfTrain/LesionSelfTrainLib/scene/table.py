@@ -50,6 +50,16 @@ def lesionTable(
     return filledTable(volume.GetScene(), table, _("{name} measurements").format(name=volume.GetName()), columns)
 
 
+def changeTable(
+    table: slicer.vtkMRMLTableNode | None, volume: slicer.vtkMRMLVolumeNode, rows: Sequence[dict[str, Any]]
+) -> slicer.vtkMRMLTableNode:
+    """A follow-up's rows, as in the CSV file."""
+    rows = [_inWorld(row, volume) for row in rows]
+    keys = dict.fromkeys(key for row in rows for key in row if key != "case")
+    columns = {key: [_exact(as_text(row.get(key))) for row in rows] for key in keys}
+    return filledTable(volume.GetScene(), table, _("{name} changes").format(name=volume.GetName()), columns)
+
+
 def cell(value: object) -> str:
     """One decimal, or three digits of a small value such as a diffusion coefficient."""
     if not isinstance(value, float):

@@ -1,4 +1,4 @@
-"""Train a model on the patients in the scene."""
+"""Train a model on the patients in the scene, and search a whole image with one."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,6 +8,8 @@ import slicer
 import lesion_self_train as lst
 from lesion_self_train import InputError
 from lesion_self_train.image.labels import LESION
+from lesion_self_train.image.volume import Volume
+from lesion_self_train.measure.lesions import parts_of
 from lesion_self_train.methods import METHODS, Needs
 from lesion_self_train.models.settings import check_saves_model, training_settings
 from lesion_self_train.progress import Progress
@@ -15,7 +17,7 @@ from lesion_self_train.progress import Progress
 from .annotations import Lesion
 from .case import Case
 from .i18n import _
-from .lesions import allSeeds
+from .lesions import allSeeds, unusedNames, withAdded
 from .mrml.geometry import merged, unionOf
 from .mrml.rois import readRoi
 from .workspace import Workspace
@@ -25,6 +27,7 @@ def checkTraining(workspace: Workspace, unlabelled: Sequence[slicer.vtkMRMLVolum
     """Refuse now what would otherwise fail after the work."""
     case, method = workspace.case, workspace.options.settings.method
     check_saves_model(method)
+    METHODS[method].check_installed()
     annotations = case.read()
     if METHODS[method].needs is Needs.CASES and not annotations.lesions:
         raise InputError(_("This method learns from whole outlines; accept a lesion first."))
@@ -53,6 +56,32 @@ def train(workspace: Workspace, unlabelled: Sequence[slicer.vtkMRMLVolumeNode], 
         workspace.notice = _("The model was saved as {name}.").format(name=path.name)
 
     workspace.jobs.start(work, save)
+
+
+def checkSearch(workspace: Workspace) -> None:
+    if workspace.case and not workspace.options.modelPath:
+        raise InputError(_("There is no model; choose its file."))
+
+
+def searchWithModel(workspace: Workspace) -> None:
+    """Add what a model that needs neither box nor strokes finds, as lesions to review."""
+    checkSearch(workspace)
+    images, path, settings = workspace.images(), Path(workspace.options.modelPath), workspace.options.settings
+
+    def work(progress: Progress) -> list[Volume]:
+        model = lst.load_model(path)
+        if model.needs_roi:
+            raise InputError(_("This model needs a box or a click; tick Outline with this model, and mark the lesion."))
+        segmenter = model.segmenter(images.channels(progress), None, settings)
+        mask = segmenter.segment(None, progress=progress, estimator=model.estimator).crop_mask
+        if not mask.array.any():
+            raise InputError(_("The model finds no lesion in this image."))
+        return parts_of(Volume(mask.array != 0, mask.grid))
+
+    def land(parts: Sequence[Volume]) -> None:
+        workspace.change(lambda each: withAdded(each, list(zip(unusedNames(each), parts, strict=False))))
+
+    workspace.jobs.start(work, land)
 
 
 def _reading(case: Case) -> Callable[[Progress], lst.Case]:

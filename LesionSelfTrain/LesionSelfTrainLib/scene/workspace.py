@@ -13,6 +13,7 @@ from lesion_self_train.image.labels import LESION
 from . import lesions
 from .annotations import Annotations, History
 from .case import Case
+from .changes import Changes
 from .i18n import _
 from .images import Images
 from .jobs import Job, Jobs, messageOf, yieldToWorkers
@@ -34,6 +35,7 @@ class Workspace:
         self.scene = scene
         self.preview = Preview(scene, self.prompt)
         self.report = Report()
+        self.changes = Changes()
         self.history = History(Annotations())
         self.jobs = Jobs(self._imagesKey)  # what the user asked for, besides the preview
         self.notice = ""  # the outcome of the user's last request, if it needs telling
@@ -150,6 +152,17 @@ class Workspace:
         """Stop the work that the user asked for last, or else the preview's."""
         (self.jobs if self.jobs.first else self.preview).cancel()
 
+    def overview(self) -> tuple[list[str], list[list[str]]]:
+        """The titles and rows of the panel's table: the lesions, and after them the earlier ones that are missing."""
+        titles, rows = self.report.overview(self.annotations)
+        if not self.changes.rows:
+            return titles, rows
+        keys, blanks = list(self.annotations.lesions), [""] * (len(titles) - 1)
+        missing = {key: [str(row["lesion"]), *blanks] for key, row in self.changes.rows.items() if key not in keys}
+        named = dict(zip(keys, rows, strict=True)) | missing
+        titles += [f"Δ {title.lower()}" for title in titles[1:3]]
+        return titles, [[*cells, *self.changes.cells(key)] for key, cells in named.items()]
+
     def status(self) -> str:
         """What has happened, or what to do next."""
         try:
@@ -161,7 +174,8 @@ class Workspace:
         """Changes whenever there is something new to show in the panel."""
         case = self.chosen
         drawn = case and (case.node.GetMTime(), self._imagesKey(), id(self.annotations))
-        return self.options.node.GetMTime(), drawn, self.preview.state(), self.report.state(), self.job, self.notice
+        tables = self.report.state(), self.changes.state()
+        return self.options.node.GetMTime(), drawn, self.preview.state(), tables, self.job, self.notice
 
     def poll(self) -> None:
         if self.scene.IsBatchProcessing():
@@ -182,13 +196,14 @@ class Workspace:
         try:
             self.jobs.poll()
             self.report.poll(case, self.annotations, self.images, self.options)
+            self.changes.poll(case, self.annotations, self.images)
         except Exception as error:
             self.notice = messageOf(error)
 
     def wait(self) -> None:
         """Block until all work has landed; for scripts."""
         self.poll()
-        while self.job or self.report.job:
+        while self.job or self.report.job or self.changes.job:
             yieldToWorkers(0.05)
             self.poll()
 
@@ -197,6 +212,7 @@ class Workspace:
         self.preview.reset()
         self.jobs.cancel()
         self.report.reset()
+        self.changes.reset()
         self.history, self.notice, self.followed = History(Annotations()), "", None
 
     def _follow(self, case: Case | None) -> None:

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import qt
 import SimpleITK as sitk
-from patient import phantom
+from patient import RIM, phantom
 from user import answer_dialog, dab, look_at, settle
 
 from lesion_self_train.measure.lesions import measure_lesions
@@ -38,7 +38,7 @@ def close_cohort(panel):
 def click_on_lesion(panel):
     centre = centre_of(panel.patient.worklist.index)
     look_at(centre)
-    dab(centre)
+    dab(centre + RIM)
     settle(panel)
 
 

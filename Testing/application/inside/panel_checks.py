@@ -69,7 +69,7 @@ def check_from_one_click_to_a_measured_lesion():
     panel = open_on(patient)
     layout = layout_of(panel)
     assert all(map(is_in_view, (panel.ui.cohortButton, panel.ui.lesionTable, panel.ui.saveButton)))
-    dab(patient.centre)
+    dab(patient.rim)
     settle(panel)
     screenshot("one-click")
     assert panel.ui.statusLabel.text.startswith("Preview: 1 lesion")
@@ -160,7 +160,7 @@ def check_cancel_and_closing_in_mid_run():
     patient = Patient()
     panel = open_on(patient)
     with slow_worker():
-        dab(patient.centre)
+        dab(patient.rim)
         pause()
         screenshot("working")
         assert panel.ui.progressBar.visible
@@ -187,6 +187,7 @@ def check_a_box_is_placed_with_the_mouse():
     width, height, depth = panel.workspace.case.roi.GetSize()
     assert np.allclose([width, height, depth], [2 * patient.reach] * 2 + [patient.volume.GetSpacing()[2]], atol=1)
     assert panel.ui.lesionButton.checked
+    assert preview_of(panel, patient).any(axis=(1, 2)).sum() > 6
 
 
 def check_patients_stay_apart():
@@ -340,8 +341,8 @@ def check_a_photograph_and_all_like_them():
         0, 6, (120, 200, 3)
     )
     with tempfile.TemporaryDirectory() as folder:
-        sitk.WriteImage(sitk.GetImageFromArray(colours.astype(np.uint8), isVector=True), f"{folder}/skin.png")
-        slicer.util.loadVolume(f"{folder}/skin.png", {"singleFile": True})
+        sitk.WriteImage(sitk.GetImageFromArray(colours.astype(np.uint8)[None], isVector=True), f"{folder}/skin.nrrd")
+        slicer.util.loadVolume(f"{folder}/skin.nrrd", {"singleFile": True})
     panel = open_panel()
     for key, start, end in (("L", (-42, -60, 0), (-58, -60, 0)), ("N", (-30, -25, 0), (-110, -25, 0))):
         press(key)

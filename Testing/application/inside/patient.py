@@ -11,6 +11,7 @@ from lesion_self_train.phantom import breast_phantom
 from LesionSelfTrainLib.gui.views import showVolume
 from LesionSelfTrainLib.scene.sample import TRUTH, loadSample, paintSample
 
+RIM = np.array([-7.5, 0, 0])  # from the darker middle of a lesion to its bright part
 phantom = cache(breast_phantom)
 
 
@@ -20,6 +21,7 @@ class Patient:
         self.volume = self.sample.volume
         self.lesion = measure_lesions(phantom(seed).truth, phantom(seed).truth)[0]
         self.centre = np.multiply(self.lesion.centre, (-1, -1, 1))
+        self.rim = self.centre + RIM
         self.reach = self.lesion.axial_diameter / 2 + 5
 
     def show(self):

@@ -20,6 +20,7 @@ def check_a_saved_scene_comes_back_in_german():
         settle(panel)
         click(panel, "acceptButton")
         click(panel, "editButton")
+        assert panel.ui.roiSelector.currentNode()
         status, row = panel.ui.statusLabel.text, overview(panel)
         with tempfile.TemporaryDirectory("Prüfung 病变") as folder:
             assert slicer.util.saveScene(f"{folder}/scene.mrb")
@@ -62,7 +63,7 @@ def check_a_scene_opens_on_the_patient_it_was_saved_on():
     last = Patient(1)
     last.show()
     settle(panel)
-    dab(last.centre)
+    dab(last.rim)
     settle(panel)
     click(panel, "acceptButton")
     before = last.volume.GetName(), overview(panel)
@@ -72,11 +73,7 @@ def check_a_scene_opens_on_the_patient_it_was_saved_on():
         settle(panel)
         slicer.util.loadScene(f"{folder}/scene.mrb")
     settle(panel)
-    assert (panel.ui.volumeSelector.currentNode().GetName(), overview(panel)) == before, (
-        before,
-        panel.ui.volumeSelector.currentNode().GetName(),
-        overview(panel),
-    )
+    assert (panel.ui.volumeSelector.currentNode().GetName(), overview(panel)) == before
 
 
 def check_a_scene_of_format_1_opens():

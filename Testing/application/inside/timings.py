@@ -1,6 +1,7 @@
 """Runs inside Slicer, for benchmarks/application.py, which prints the lines that start with a bar."""
 
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -11,21 +12,28 @@ import slicer
 
 sys.path.insert(0, str(Path(__file__).parent))
 
-from LesionSelfTrainLib.scene.segments import writeSegment
-from LesionSelfTrainLib.scene.volumes import writeVolume
-from user import drag, look_at, open_panel, pause, press, settle
+from cohort import close_cohort, open_cohort
+from patient import RIM
+from user import dab, look_at, open_panel, pause, press, settle
 
+import lesion_self_train as lst
 from lesion_self_train.image.volume import Volume
 from lesion_self_train.phantom import breast_phantom
 from LesionSelfTrainLib.gui.install import ensurePackages
-from LesionSelfTrainLib.scene.jobs import yieldToWorker
+from LesionSelfTrainLib.gui.views import showVolume
+from LesionSelfTrainLib.scene.jobs import yieldToWorkers
+from LesionSelfTrainLib.scene.lesions import centreOf
+from LesionSelfTrainLib.scene.mrml.volumes import newVolume
 
-SIZE = (512, 512, 200)
-REPEATS = 7
+LARGE = (512, 512, 200)
+REPEATS = 5
+PHANTOM = breast_phantom(3)
+TO_RAS = np.array([-1, -1, 1])
+CENTRE = centreOf(Volume.of(PHANTOM.truth)) * TO_RAS
 
 
-def timed(action, done):
-    """The seconds from the action until `done`, and the longest that a 1 ms timer had to wait meanwhile."""
+def timed(action, done=lambda: True):
+    """The seconds from the action until `done` and the views' drawing, and the longest wait of a 1 ms timer."""
     ticks, timer, loop = [time.perf_counter()], qt.QTimer(), qt.QEventLoop()
 
     def tick():
@@ -39,100 +47,136 @@ def timed(action, done):
     loop.exec()
     timer.stop()
     timer.disconnect("timeout()", tick)
-    return ticks[-1] - ticks[0], np.diff(ticks).max()
+    for name in slicer.app.layoutManager().sliceViewNames():
+        slicer.app.layoutManager().sliceWidget(name).sliceView().forceRender()
+    return time.perf_counter() - ticks[0], np.diff(ticks).max()
 
 
-def until_drawn(action, done):
-    """Like `timed`, but until the slice views have drawn the outcome."""
-    layout, start, frames = slicer.app.layoutManager(), time.perf_counter(), []
-    windows = [layout.sliceWidget(name).sliceView().renderWindow() for name in layout.sliceViewNames()]
-    tags = [window.AddObserver("EndEvent", lambda *event: frames.append(time.perf_counter())) for window in windows]
-    _, stall = timed(action, done)
-    pause()
-    for window, tag in zip(windows, tags, strict=True):
-        window.RemoveObserver(tag)
-    return frames[-1] - start, stall
+def report(name, runs):
+    seconds, stall = np.median(runs, axis=0)
+    print(f"| {name:48}{seconds:6.2f} s, longest stall {1000 * stall:5.0f} ms")
+    return seconds
 
 
-def enlarged(image, interpolator):
-    spacing = np.multiply(image.GetSpacing(), image.GetSize()) / SIZE
-    return Volume.of(sitk.Resample(image, SIZE, sitk.Transform(), interpolator, image.GetOrigin(), spacing.tolist()))
+def resampled(image, size):
+    """With fresh noise, so that its file is as hard to compress as a scan's."""
+    spacing = np.multiply(image.GetSpacing(), image.GetSize()) / size
+    image = sitk.Resample(image, size, sitk.Transform(), sitk.sitkLinear, image.GetOrigin(), spacing.tolist())
+    return sitk.Cast(sitk.AdditiveGaussianNoise(image, 4, seed=1), sitk.sitkInt16)
 
 
-def positions(volume, mask):
-    return volume.grid.world_points(np.argwhere(mask)) * (-1, -1, 1)
+def outlined(form, action):
+    before = form.preview.outline
+    return timed(action, lambda: form.preview.outline is not before and form.ui.acceptButton.enabled)
 
 
-def load_patient():
-    phantom = breast_phantom(3)
-    volume = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLScalarVolumeNode")
-    writeVolume(volume, enlarged(phantom.images[0], sitk.sitkLinear), None)
-    panel, strokes = open_panel(), enlarged(phantom.strokes, sitk.sitkNearestNeighbor).trimmed()
-    for label, key in panel.workspace.exam.prepareStrokes().items():
-        writeSegment(panel.workspace.exam.strokes, key, Volume(strokes.array == label, strokes.grid), None)
-    press("B")
-    centre = positions(strokes, strokes.array == 1).mean(axis=0)
-    look_at(centre)
-    settle(panel)
-    return panel, centre
+def edge_of(outline, number):
+    """A place just inside the outline, at another side each time."""
+    mask = outline.lesion()
+    points = mask.grid.world_points(np.argwhere(mask.array)) * TO_RAS
+    points = points[np.abs(points[:, 2] - CENTRE[2]) < 0.6]
+    return points[(points[:, :2] @ [np.cos(number), np.sin(number)]).argmax()]
 
 
-def main():
-    ensurePackages(evenInTests=True)
-    slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
-    panel, centre = load_patient()
-    ui, preview = panel.ui, panel.preview
-
-    def segment():
-        return until_drawn(ui.segmentButton.click, lambda: preview.job is None)
-
-    def stroke(number):
-        """A background stroke on the outline, at another side each time."""
-        before = preview.outline
-        points = positions(before.lesion(), before.lesion().array)
-        points = points[np.abs(points[:, 2] - centre[2]) < 0.5]
-        edge = points[(points[:, :2] @ [np.cos(number), np.sin(number)]).argmax()]
-        drag(edge, edge + (edge - centre) / 3)
-        times = until_drawn(lambda: None, lambda: preview.outline is not before)
-        assert not np.array_equal(preview.outline.lesion().array, before.lesion().array)
-        return times
-
-    def cancel(after):
-        ui.segmentButton.click()
-        pause(after)
-        return timed(ui.cancelButton.click, lambda: not yieldToWorker(0))[0]
-
-    cold, first, again = segment(), [], []
+def time_outlines():
+    image = Volume.of(resampled(PHANTOM.images[0], LARGE))
+    volume = newVolume(slicer.mrmlScene, "Large", image, None)
+    showVolume(volume, fit=True)
+    panel = open_panel()
+    look_at(CENTRE)
+    report("first click after Slicer's start", [outlined(panel, lambda: dab(CENTRE + RIM))])
+    runs = {name: [] for name in ("engine", "click", "correction", "accept", "refine")}
     for number in range(REPEATS):
-        ui.cancelButton.click()
-        pause()
-        first.append(segment())
-        again.append(stroke(number))
-    (first_time, _), (again_time, _) = np.median(first, axis=0), np.median(again, axis=0)
-    print(f"| first preview after Slicer's start  {cold[0]:6.2f} s, longest stall {1000 * cold[1]:4.0f} ms")
-    print(
-        f"| first preview                       {first_time:6.2f} s, longest stall {1000 * np.max(first, 0)[1]:4.0f} ms"
-    )
-    print(
-        f"| after one more stroke               {again_time:6.2f} s, longest stall {1000 * np.max(again, 0)[1]:4.0f} ms"
-    )
-    print(f"| first / after one more stroke: {first_time / again_time:.1f}x (needed: 2x; goal: 5x)")
+        press("Shift+E")
+        panel.preview.reset()
+        settle(panel)
+        runs["click"].append(outlined(panel, lambda: dab(CENTRE + RIM)))
+        seeds, start = panel.preview.outline.seeds, time.perf_counter()
+        assert lst.segment(image, seeds).crop_mask
+        runs["engine"].append((time.perf_counter() - start, 0))
+        press("N")
+        runs["correction"].append(outlined(panel, lambda number=number: dab(edge_of(panel.preview.outline, number))))
+        runs["accept"].append(timed(lambda: press("K"), lambda: not panel.workspace.report.job))
+        runs["refine"].append(timed(lambda: press("I"), lambda: not panel.workspace.job))
+        press("D")
+    engine = report("the engine alone, from that click", runs["engine"])
+    click = report("panel: a click", runs["click"])
+    for name in ("correction", "accept", "refine"):
+        report(f"panel: {name}", runs[name])
+    print(f"| panel / engine: {click / engine:.2f}x")
+    print(f"| effect / engine: {report('effect: Initialize', time_effect(volume)) / engine:.2f}x")
 
-    ui.cancelButton.click()
-    pause()
-    drag(np.add(centre, (-4, 30, 0)), np.add(centre, (4, 30, 0)))
-    print(f"| one more stroke with no preview     {until_drawn(lambda: None, lambda: True)[0]:6.2f} s")
-    marked = max(cancel(first_time * share) for share in (0.1, 0.4, 0.7))
-    panel.workspace.options.change(scope="all")
-    whole, stall = segment()
-    assert preview.outline, preview.problem
-    print(f"| all like them, in the whole volume  {whole:6.2f} s, longest stall {1000 * stall:4.0f} ms")
-    ui.cancelButton.click()
-    everywhere = max(cancel(whole * share) for share in (0.1, 0.4, 0.7))
-    print(f"| from Cancel until the worker rests, at worst: {marked:.2f} s; for the whole volume {everywhere:.2f} s")
+
+def time_effect(volume):
+    slicer.util.selectModule("SegmentEditor")
+    editor, runs = slicer.util.getModuleWidget("SegmentEditor").editor, []
+    editor.setSegmentationNode(slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode"))
+    editor.setSourceVolumeNode(volume)
+    slicer.util.findChild(editor, "AddSegmentButton").click()
+    editor.setActiveEffectByName("Paint")
+    look_at(CENTRE)
+    dab(CENTRE + RIM)
+    editor.setActiveEffectByName("Lesion self-train")
+    options = editor.activeEffect().self().options
+    for _ in range(REPEATS):
+        settle(options)
+        runs.append(outlined(options, options.ui.startButton.click))
+        options.ui.cancelButton.click()
+    return runs
+
+
+def write_patients(folder, size):
+    paths = [folder / "P0" / f"{name}.nii.gz" for name in ("pre", "post1", "post2")]
+    paths[0].parent.mkdir(parents=True)
+    for path, phase in zip(paths, PHANTOM.phases, strict=True):
+        sitk.WriteImage(resampled(phase, size), path)
+        for number in range(1, REPEATS + 1):
+            (folder / f"P{number}").mkdir(exist_ok=True)
+            (folder / f"P{number}" / path.name).hardlink_to(path)
+    return paths
+
+
+def time_save_and_next(size):
+    """The user paints for as long as reading ahead takes."""
+    panel, ours, slicers = open_panel(), [], []
+    with tempfile.TemporaryDirectory() as root:
+        paths = write_patients(Path(root, "cohort"), size)
+        open_cohort(panel, Path(root, "cohort"))
+        for number in range(1, REPEATS + 1):
+            look_at(CENTRE)
+            dab(CENTRE + RIM)
+            settle(panel)
+
+            def is_ready(name=f"P{number}"):
+                case = panel.workspace.chosen
+                return case and case.name == name and panel.ui.editor.segmentationNode() is case.seeds
+
+            ours.append(timed(lambda: press("Ctrl+Return"), is_ready))
+            settle(panel)
+        close_cohort(panel)
+        slicer.util.selectModule("Data")
+        for _ in range(REPEATS):
+            slicer.mrmlScene.Clear()
+            pause()
+            slicers.append(timed(lambda: [slicer.util.loadVolume(str(path)) for path in paths]))
+    name = "x".join(map(str, size))
+    ratio = report(f"Save and next, 3 phases of {name}", ours) / report("Slicer loading those files", slicers)
+    print(f"| Save and next / Slicer loading: {ratio:.2f}x")
 
 
 try:
-    main()
+    ensurePackages(forWorklist=True, evenInTests=True)
+    slicer.util.mainWindow().resize(1440, 900)
+    slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
+    works = {
+        "outline": time_outlines,
+        "small": lambda: time_save_and_next(PHANTOM.truth.GetSize()),
+        "large": lambda: time_save_and_next((448, 448, 160)),
+    }
+    for name in sys.argv[1:] or works:
+        works[name]()
+        slicer.mrmlScene.Clear()
+        while yieldToWorkers(1):
+            pass
 finally:
     slicer.util.exit()

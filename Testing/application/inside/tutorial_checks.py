@@ -3,11 +3,10 @@
 import numpy as np
 import slicer
 from panel_checks import cells, expand
-from user import centre_of_view, click, dice, drag, look_at, open_panel, screenshot, settle, voxels
+from user import centre_of_view, click, dice, drag, look_at, open_panel, screenshot, scroll_to, settle, voxels
 
-INSIDE = [((-6, -2), (6, 2))]  # drags, in mm to the right and front of the lesion's centre
-AROUND = [((-22, -9), (-22, 9)), ((22, -9), (22, 9)), ((-9, -22), (9, -22)), ((-9, 22), (9, 22))]
-CORRECTION = [((-8, 7), (8, 7))]
+CLICK = (-7.5, 0), (-7.5, 0)  # a drag's ends, in mm to the right and front of the lesion's centre
+CORRECTION = (-4, 10), (4, 10)
 
 
 def load_sample():
@@ -21,9 +20,8 @@ def load_sample():
     return centre
 
 
-def paint(centre, drags):
-    for start, end in drags:
-        drag(np.add(centre, (*start, 0)), np.add(centre, (*end, 0)))
+def paint(centre, ends):
+    drag(*(np.add(centre, (*end, 0)) for end in ends))
     view = slicer.app.layoutManager().sliceWidget("Red").sliceView()
     view.interactorObserver().GetInteractor().LeaveEvent()  # the pointer goes to the panel, and the brush with it
 
@@ -43,35 +41,35 @@ def check_the_tutorial_in_the_module():
     centre = load_sample()
     panel = open_panel()
     expand(panel, None)
-    for button, drags in (("lesionButton", INSIDE), ("backgroundButton", AROUND)):
-        click(panel, button)
-        paint(centre, drags)
+    paint(centre, CLICK)
     settle(panel)
-    screenshot("strokes")
-
-    click(panel, "segmentButton")
     show_in_3d(panel)
     screenshot("preview")
     first = panel.ui.statusLabel.text
     assert first.startswith("Preview: 1 lesion")
 
+    click(panel, "backgroundButton")
     paint(centre, CORRECTION)
     settle(panel)
+    screenshot("correction")
     assert panel.ui.statusLabel.text != first
-    slicer.util.findChild(panel.ui.editor, "UndoButton").click()
-    settle(panel)
+    click(panel, "undoButton")
     assert panel.ui.statusLabel.text == first
 
     click(panel, "acceptButton")
-    assert panel.workspace.exam.lesions.GetSegmentation().ContainsRepresentation("Closed surface")
+    assert panel.workspace.case.lesions.GetSegmentation().ContainsRepresentation("Closed surface")
+    expand(panel, "inspectSection")
+    click(panel, "kineticsCheckBox")
     click(panel, "enhancementButton")
     screenshot("measurements")
-    assert float(cells(panel.ui.lesionTable.mrmlTableNode())["Wash-out (%)"]) > 0
+    assert float(cells(panel.workspace.case.table)["Wash-out (%)"]) > 0
 
+    click(panel, "kineticsCheckBox")
     expand(panel, "compareSection")
     panel.ui.referenceSelector.setCurrentNode(slicer.util.getNode("BreastPhantom*truth"))
     panel.ui.referenceSelector.setCurrentSegmentID("Truth")
     click(panel, "compareButton")
+    scroll_to(panel.ui.scoreTable)
     screenshot("comparison")
     assert float(cells(panel.ui.scoreTable.mrmlTableNode())["Value"]) > 0.75
     expand(panel, None)
@@ -85,14 +83,13 @@ def check_the_tutorial_in_the_segment_editor():
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
     node, volume = editor.segmentationNode(), editor.sourceVolumeNode()
     assert node is not truth
-    for drags in (INSIDE, AROUND):
-        slicer.util.findChild(editor, "AddSegmentButton").click()
-        editor.setActiveEffectByName("Paint")
-        paint(centre, drags)
+    slicer.util.findChild(editor, "AddSegmentButton").click()
+    editor.setActiveEffectByName("Paint")
+    paint(centre, CLICK)
     editor.setActiveEffectByName("Lesion self-train")
     options = editor.activeEffect().self().options
     settle(options)
-    click(options, "segmentButton")
+    click(options, "startButton")
     screenshot("effect")
     click(options, "acceptButton")
     assert dice(voxels(node, node.GetSegmentation().GetNthSegmentID(0), volume), voxels(truth, "Truth", volume)) > 0.7

@@ -117,6 +117,14 @@ def is_in_view(control):
     return control.visibleRegion().boundingRect().size() == control.size
 
 
+def scroll_to(control):
+    area = control
+    while not area.inherits("QScrollArea"):
+        area = area.parentWidget()
+    pause(0.05)
+    area.ensureWidgetVisible(control)
+
+
 def answer_dialog(answer):
     """Call `answer` with the next modal dialog."""
 

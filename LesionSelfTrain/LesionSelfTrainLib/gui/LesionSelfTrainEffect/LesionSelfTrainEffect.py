@@ -36,6 +36,7 @@ class LesionSelfTrainEffect(AbstractScriptedSegmentEditorEffect):
         <li>Where the yellow outline is wrong, paint another dab. It changes just there.
         <li>Click <dfn>Apply</dfn> to add the outline to the lesion's segment.
         </ul><p>
+        <dfn>Refine</dfn> fits the selected segment to the image instead, growing and shrinking it.
         Other segments are kept out of the lesion, unless they surround its strokes.<p>""")
         return "<html>" + text
 

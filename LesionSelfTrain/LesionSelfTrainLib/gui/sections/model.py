@@ -6,7 +6,7 @@ import qt
 from slicer.i18n import tr as _
 
 from ...scene.case import Case
-from ...scene.training import checkTraining, train
+from ...scene.training import checkSearch, checkTraining, searchWithModel, train
 from ..install import ensurePackages
 from . import Section
 
@@ -16,6 +16,7 @@ class ModelSection(Section):
         ui, on = self.ui, self.panel.on
         on(ui.unlabelledSelector, "checkedNodesChanged()", lambda: None)
         on(ui.trainButton, "clicked()", self._train)
+        on(ui.modelSearchButton, "clicked()", self._search)
         self.bindOption(ui.modelPathEdit, "currentPathChanged(QString)", "modelPath")
         self.bindOption(ui.useModelCheckBox, "toggled(bool)", "useModel")
 
@@ -25,6 +26,11 @@ class ModelSection(Section):
             ui.modelPathEdit.currentPath = options.modelPath
         ui.useModelCheckBox.checked = options.useModel
         self.panel.offer(ui.trainButton, lambda: checkTraining(self.workspace, ui.unlabelledSelector.checkedNodes()))
+        self.panel.offer(ui.modelSearchButton, lambda: checkSearch(self.workspace))
+
+    def _search(self) -> None:
+        ensurePackages()
+        searchWithModel(self.workspace)
 
     def _train(self) -> None:
         ensurePackages()

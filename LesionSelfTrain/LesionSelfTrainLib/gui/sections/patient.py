@@ -122,8 +122,7 @@ class PatientSection(Section):
 
     def _showPatient(self, volume: slicer.vtkMRMLVolumeNode) -> None:
         showVolume(volume, fit=True)
-        if self.workspace.annotations.lesions:
-            self.panel.review.showFirst()
+        self.panel.review.select(list(self.workspace.annotations.lesions)[:1])
 
     def _openFolder(self) -> None:
         start = qt.QSettings().value(_COHORT, "")

@@ -10,9 +10,13 @@ from lesion_self_train import InputError
 
 from ...scene import lesions
 from ...scene.case import Case
+from ...scene.masks import refine
 from ...scene.mrml.geometry import worldPosition
+from ..install import ensurePackages
 from ..views import jumpTo
 from . import Section
+
+_ROWS = 6  # in view
 
 
 class ReviewSection(Section):
@@ -22,12 +26,14 @@ class ReviewSection(Section):
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(table.fontMetrics().lineSpacing() + 6)
         table.horizontalHeader().highlightSections = False
+        table.setFixedHeight((_ROWS + 1) * table.verticalHeader().defaultSectionSize + 4 * table.frameWidth)
         panel.on(table, "itemSelectionChanged()", self._jump)
         panel.on(table, "cellClicked(int,int)", lambda row, column: self._jump())
         panel.on(table, "cellChanged(int,int)", self._rename)
         panel.command(ui.nextLesionButton, partial(self.step, 1), "J")
         panel.command(ui.previousLesionButton, partial(self.step, -1), "Shift+J")
         panel.command(ui.editButton, self._edit, "C")
+        panel.command(ui.refineButton, self._refine, "I")
         panel.command(ui.renameButton, lambda: table.editItem(table.item(self._ids.index(self._one()), 0)), "F2")
         panel.command(ui.splitButton, self._split, "Shift+M")
         panel.command(ui.mergeButton, self._merge, "M")
@@ -41,6 +47,7 @@ class ReviewSection(Section):
         for button in (ui.renameButton, ui.splitButton):
             offer(button, self._one)
         offer(ui.deleteButton, self.selected)
+        offer(ui.refineButton, self.selected)
         offer(ui.mergeButton, self._toMerge)
         offer(ui.editButton, self._toEdit)
         if case:
@@ -54,9 +61,9 @@ class ReviewSection(Section):
         self._select([self._ids[(rows[0] + offset) % len(self._ids)]])
         self._jump()
 
-    def showFirst(self) -> None:
+    def select(self, keys: Sequence[str]) -> None:
         self._fill()
-        self._select(self._ids[:1])
+        self._select(keys)
         self._jump()
 
     def selected(self) -> list[str]:
@@ -66,7 +73,8 @@ class ReviewSection(Section):
 
     def _selection(self) -> list[str]:
         rows = sorted(index.row() for index in self.ui.lesionTable.selectionModel().selectedRows())
-        return [self._ids[row] for row in rows if self._ids[row] in self.workspace.annotations.lesions]
+        keys = (self._ids[row] for row in rows if row < len(self._ids))  # further rows are lesions that are gone
+        return [key for key in keys if key in self.workspace.annotations.lesions]
 
     def _one(self) -> str:
         """The selected lesion, or the only one."""
@@ -82,18 +90,19 @@ class ReviewSection(Section):
 
     def _fill(self) -> None:
         table, selection, before = self.ui.lesionTable, self._selection(), self._ids
-        titles, rows = self.workspace.report.overview(self.workspace.annotations)
+        columns, (titles, rows) = table.columnCount, self.workspace.overview()
         self._ids = list(self.workspace.annotations.lesions)
         table.setRowCount(len(rows))
         table.setColumnCount(len(titles))
         table.setHorizontalHeaderLabels(titles)
-        table.horizontalHeader().setSectionResizeMode(qt.QHeaderView.Stretch)
+        table.horizontalHeader().setSectionResizeMode(qt.QHeaderView.ResizeToContents)
+        table.horizontalHeader().setSectionResizeMode(0, qt.QHeaderView.Stretch)
         for row, cells in enumerate(rows):
             for column, text in enumerate(cells):
                 if table.item(row, column) is None:
-                    table.setItem(row, column, _newItem(editable=column == 0))
-                table.item(row, column).setText(text)
-        if self._ids != before:
+                    table.setItem(row, column, qt.QTableWidgetItem())
+                _setCell(table.item(row, column), text, isName=column == 0, isLesion=row < len(self._ids))
+        if (self._ids, len(titles)) != (before, columns):
             added = [key for key in self._ids if key not in before]
             self._select(selection or added[:1])
 
@@ -120,6 +129,11 @@ class ReviewSection(Section):
         self.workspace.edit(self._toEdit())
         self.panel.paint.takeBrush()
 
+    def _refine(self) -> None:
+        keys = self.selected()
+        ensurePackages()
+        refine(self.workspace, keys)
+
     def _split(self) -> None:
         key = self._one()
         self.workspace.change(lambda annotations: lesions.split(annotations, key))
@@ -144,9 +158,9 @@ class ReviewSection(Section):
         self._jump()
 
 
-def _newItem(editable: bool) -> qt.QTableWidgetItem:
-    item = qt.QTableWidgetItem()
-    if not editable:
-        item.setFlags(qt.Qt.ItemIsSelectable | qt.Qt.ItemIsEnabled)
+def _setCell(item: qt.QTableWidgetItem, text: str, isName: bool, isLesion: bool) -> None:
+    flags = qt.Qt.ItemIsSelectable | qt.Qt.ItemIsEditable * isName
+    item.setFlags(qt.Qt.ItemIsEnabled | flags * isLesion)
+    item.setText(text)
+    if not isName:
         item.setTextAlignment(qt.Qt.AlignCenter)
-    return item

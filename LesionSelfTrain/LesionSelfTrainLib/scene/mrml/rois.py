@@ -34,13 +34,28 @@ class Roi(NamedTuple):
         return cls(tuple((counts * spacing).tolist()), tuple(toWorld.ravel().tolist()))
 
     def mask(self, image: Grid, frame: Frame) -> Volume:
-        """On a grid of its own. One that is flat becomes a slice of the image deep."""
-        toWorld = np.reshape(self.toWorld, (4, 4))
+        """For the engine, on a grid of its own. A flat box is one cell deep, which leaves its depth open."""
+        if frame:  # a warp would thicken it
+            return self.reach(image, frame)
+        flat, depths = self._flatAxes(image)
+        return self._cells(np.where(flat, depths, self.size), np.where(flat, 1, _CELLS), frame)
+
+    def reach(self, image: Grid, frame: Frame) -> Volume:
+        """Where a lesion may lie: a flat box reaches through the image."""
+        through = 2 * np.linalg.norm(image.shape * image.spacing)
+        return self._cells(np.where(self._flatAxes(image)[0], through, self.size), np.full(3, _CELLS), frame)
+
+    def _flatAxes(self, image: Grid) -> tuple[np.ndarray, np.ndarray]:
+        """Those along which it is no deeper than a voxel, and a voxel's depth along each."""
+        depths = _voxelDepths(np.reshape(self.toWorld, (4, 4))[:3, :3], image)
+        return self.size <= depths * (1 + 1e-3), depths
+
+    def _cells(self, size: np.ndarray, counts: np.ndarray, frame: Frame) -> Volume:
         cellsToWorld = vtk.vtkTransform()
         cellsToWorld.SetMatrix(self.toWorld)
-        cellsToWorld.Scale(np.maximum(self.size, _voxelDepths(toWorld[:3, :3], image)) / _CELLS)
-        cellsToWorld.Translate([(1 - _CELLS) / 2] * 3)
-        grid = gridOf(cellsToWorld.GetMatrix(), [0, _CELLS - 1] * 3)
+        cellsToWorld.Scale(size / counts)
+        cellsToWorld.Translate((1 - counts) / 2)
+        grid = gridOf(cellsToWorld.GetMatrix(), [end for count in counts.tolist() for end in (0, count - 1)])
         return moved(Volume(np.ones(grid.shape, bool), grid), None, frame)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
@@ -14,7 +14,7 @@ from scipy import ndimage as ndi
 from lesion_self_train.image.grid import Grid
 from lesion_self_train.image.volume import Volume
 
-from .geometry import Frame, gridOf, labelmapOf, moved, transformKey, viewOf
+from .geometry import Frame, frameOf, gridOf, labelmapOf, merged, moved, transformKey, viewOf
 from .nodes import cachedOn
 
 type Colour = tuple[float, ...]
@@ -124,8 +124,11 @@ def writeSegments(node: slicer.vtkMRMLSegmentationNode, segments: Mapping[str, S
     with slicer.util.NodeModify(node):
         for key in before.keys() - segments.keys():
             segmentation.RemoveSegment(key)
+        added = _addInOneLayer(
+            node, {key: s.mask for key, s in segments.items() if s.mask and key not in before}, frame
+        )
         for key, segment in segments.items():
-            if key not in before or segment.digest != before[key].digest:
+            if key not in added and (key not in before or segment.digest != before[key].digest):
                 _writeMask(node, key, segment.mask, frame)
             if segment != before.get(key):
                 describe(segmentation.GetSegment(key), segment)
@@ -158,6 +161,16 @@ def viewOfLabelmap(labelmap: slicer.vtkOrientedImageData) -> Volume:
     return viewOf(labelmap, _imageToWorld(labelmap))
 
 
+def masksByLabel(labelmap: Volume) -> dict[int, Volume]:
+    """The mask of each label value, from one pass over the voxels."""
+    used = labelmap.trimmed()
+    if used is None:
+        return {}
+    labels = used.array if used.array.dtype.kind in "iu" else used.array.astype(np.int32)
+    boxes = enumerate(ndi.find_objects(labels), start=1)
+    return {label: Volume(labels[box] == label, used.grid.cropped(box)) for label, box in boxes if box}
+
+
 def _tagsOf(segment: slicer.vtkSegment) -> dict[str, str]:
     """Those that matter to us. Python cannot list a segment's tags."""
     values = {tag: vtk.reference("") for tag in (_TERMINOLOGY, *_FINISHED)}
@@ -165,19 +178,9 @@ def _tagsOf(segment: slicer.vtkSegment) -> dict[str, str]:
 
 
 def _masksIn(layer: slicer.vtkOrientedImageData | None) -> dict[int, Volume]:
-    """The mask of each label value, from one pass over the layer."""
     if layer is None or layer.IsEmpty() or layer.GetPointData().GetScalars() is None:
         return {}
-
-    def split() -> dict[int, Volume]:
-        used = viewOfLabelmap(layer).trimmed()
-        if used is None:
-            return {}
-        labels = used.array if used.array.dtype.kind in "iu" else used.array.astype(np.int32)
-        boxes = enumerate(ndi.find_objects(labels), start=1)
-        return {label: Volume(labels[box] == label, used.grid.cropped(box)) for label, box in boxes if box}
-
-    return cachedOn(layer, layer.GetMTime(), split)
+    return cachedOn(layer, layer.GetMTime(), lambda: masksByLabel(viewOfLabelmap(layer)))
 
 
 def _writeMask(node: slicer.vtkMRMLSegmentationNode, segmentId: str, mask: Volume | None, frame: Frame) -> None:
@@ -196,9 +199,31 @@ def _writeMask(node: slicer.vtkMRMLSegmentationNode, segmentId: str, mask: Volum
         return
     if present:
         segmentation.RemoveSegment(segmentId)
-    # A segmentation of surfaces converts the new segment, and its others keep their surfaces.
+    _addSegment(segmentation, segmentId, labelmap)
+
+
+def _addInOneLayer(node: slicer.vtkMRMLSegmentationNode, masks: Mapping[str, Volume], frame: Frame) -> Collection[str]:
+    """Add many masks at once if they can share a layer, and give their IDs. Slicer takes seconds to collapse them."""
+    segmentation = node.GetSegmentation()
+    warped = frame is not node.GetParentTransformNode() and (frame or frameOf(node))
+    if len(masks) <= _MOST_LAYERS or warped or segmentation.GetSourceRepresentationName() != _LABELMAP:
+        return ()
+    labels = merged(list(enumerate(masks.values(), start=1)))
+    if labels is None or np.count_nonzero(labels.array) != sum(np.count_nonzero(mask.array) for mask in masks.values()):
+        return ()
+    labelmap = labelmapFor(node, labels, frame)
+    for label, key in enumerate(masks, start=1):
+        _addSegment(segmentation, key, labelmap, label)
+    return masks
+
+
+def _addSegment(
+    segmentation: slicer.vtkSegmentation, segmentId: str, labelmap: slicer.vtkOrientedImageData, label: int = 1
+) -> None:
+    """A segmentation of surfaces converts the new segment, and its others keep their surfaces."""
     segment = slicer.vtkSegment()
     segment.SetName(segmentId)
+    segment.SetLabelValue(label)
     segment.AddRepresentation(_LABELMAP, labelmap)
     segmentation.AddSegment(segment, segmentId)
 

@@ -99,15 +99,17 @@ class Worklist:
         self.index = index
         self._folder.writePlace(self.cases[index].name, self.nifti)
         self._readOnly(index)
-        self.poll()
         if left is not None and left != index and self._statusOf(left) is Status.UNFINISHED:
             self._tell(_("{name} is not saved yet; the work waits there.").format(name=self.cases[left].name))
+        self.poll()
 
     def step(self, offset: int) -> None:
         self.goTo((self.index + offset) % len(self.cases))
 
     def checkSave(self) -> None:
         annotations = self._annotations()
+        if self._workspace.jobs.first:
+            raise InputError(_("Work on this patient is still running; wait for it, or cancel it."))
         if annotations.isInHand:
             self._workspace.preview.current()
         elif not annotations.lesions:
