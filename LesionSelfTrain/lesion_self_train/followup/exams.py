@@ -51,7 +51,7 @@ class Exam:
             channels, factors = zip(*group, strict=True)
             box = widened(channels[0].grid.box_around(grid), 1, channels[0].grid)
             added = sum(factor * channel.array[box] for channel, factor in zip(channels, factors, strict=True))
-            total += values_on(grid, Volume(added, channels[0].grid.cropped(box)))
+            total += values_on(grid, Volume(np.asarray(added), channels[0].grid.cropped(box)))
         return Volume(total, grid)
 
 
