@@ -15,6 +15,7 @@ import numpy as np
 
 import lesion_self_train as lst
 from lesion_self_train.evaluate.pair import Pair
+from lesion_self_train.evaluate.simulated import with_correction
 from lesion_self_train.files.cohort import list_cases
 from lesion_self_train.impst import constants
 from lesion_self_train.models.case import Case
@@ -23,46 +24,53 @@ type Suite = list[Case]
 
 STEPS = {
     "marked": {
-        "FIRST_SIDE_2D": 60,
-        "FIRST_SIDE_3D": 16,
+        "BIAS": 0.3,
+        "CLASSIFIER_WEIGHT": 0.2,
+        "RIDGE": 0.0015,
+        "WINDOW": 0.15,
+        "FIRST_CHANNEL_WEIGHT": 4,
         "FILL": 0.04,
-        "FIRST_LOOK_WEIGHT": 0.15,
-        "CLASSIFIER_WEIGHT": 0.1,
-        "DETAIL_WEIGHT": 0.2,
-        "BIAS": 0.2,
-        "RIDGE": 0.004,
-        "TEXTURE_SCALE": 0.1,
+        "ZOOM_LOGIT": 1,
+        "FIRST_SIDE_2D": 100,
+        "FIRST_SIDE_3D": 24,
     },
-    "all": {"SEARCH_CLASSIFIER_WEIGHT": 0.15, "SEARCH_CORE": 15, "SEARCH_BIAS": 0.3, "SEARCH_DETECTION_LOGIT": 0.5},
+    "corrected": {"CHANGE_LOGIT": 0.4},
+    "all": {"SEARCH_BIAS": 0.5, "SURROUND_WEIGHT": 0.5, "PEAK_LEVEL": 0.05, "PEAK_WEIGHT": 4, "NEARBY_WEIGHT": 2},
 }
 LEAST_GAIN = 0.001
 
 
-def suites(folders: list[Path], scope: str, half: int | None) -> Iterator[Suite]:
+def suites(folders: list[Path], task: str, half: int | None) -> Iterator[Suite]:
     for folder in folders:
         for name in sorted({path.stem.removeprefix("strokes-") for path in folder.glob("*/strokes-*")}):
-            if (name == "find-all") == (scope == "all"):
+            if (name == "find-all") == (task == "all"):
                 listed = list_cases(folder, name, without=["roi"] * name.endswith(("no-box", "find-all")))
                 yield [files.read() for files in (listed if half is None else listed[half::2])]
 
 
-def dice(case: Case, scope: str) -> float:
+def dice(case: Case, task: str) -> float:
     assert case.truth is not None
-    pair = Pair.of(lst.segment(case.images, case.seeds, case.roi, scope=scope).crop_mask, case.truth, case.roi)
+    segmenter = lst.Segmenter(case.images, case.roi, lst.Settings(scope="all" if task == "all" else "marked"))
+    mask = segmenter.segment(case.seeds).crop_mask
+    if task == "corrected":
+        mask = segmenter.segment(with_correction(case, mask), previous=mask).crop_mask
+    pair = Pair.of(mask, case.truth, case.roi)
     return float(2 * (pair.found & pair.truth).sum() / (pair.found.sum() + pair.truth.sum()))
 
 
-def fit(scope: str, cases: list[Suite]) -> None:
+def fit(task: str, cases: list[Suite]) -> None:
     def mean_dice() -> float:
-        return float(np.mean([np.mean([dice(case, scope) for case in suite]) for suite in cases]))
+        return float(np.mean([np.mean([dice(case, task) for case in suite]) for suite in cases]))
 
     best = mean_dice()
-    for name, size in STEPS[scope].items():
+    for name, size in STEPS[task].items():
         start = value = getattr(constants, name)
         for step in (size, -size):
             while True:
                 setattr(constants, name, value + step)
-                if (value + step < 0 and "BIAS" not in name) or (score := mean_dice()) < best + LEAST_GAIN:
+                if (value + step < 0 and not name.endswith(("BIAS", "LOGIT"))) or (
+                    score := mean_dice()
+                ) < best + LEAST_GAIN:
                     break
                 value, best = value + step, score
             if value != start:
@@ -76,9 +84,9 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--half", type=int, choices=(0, 1), help="every other case, so that the rest can confirm")
     options = parser.parse_args()
-    for scope in STEPS:
-        if cases := list(suites(options.folders, scope, options.half)):
-            fit(scope, cases)
+    for task in STEPS:
+        if cases := list(suites(options.folders, task, options.half)):
+            fit(task, cases)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import SimpleITK as sitk
 import slicer
-from scipy import ndimage as ndi
 from skimage.feature import multiscale_basic_features
 from sklearn.ensemble import RandomForestClassifier
 from timing import best_seconds, report
@@ -24,6 +23,7 @@ from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonDataModel import vtkImageData
 
 import lesion_self_train as lst
+from lesion_self_train.evaluate.simulated import with_correction
 from lesion_self_train.files.cohort import list_cases
 from lesion_self_train.image.grid import bounding_box
 from lesion_self_train.image.inputs import channels_of
@@ -74,27 +74,11 @@ def against_peers(name, cases):
     report(f"segment, {name}", mine, "random forest", forest)
 
 
-def corrected(case, mask):
-    """The strokes, with a dab in the deepest error of the slice that is most wrong."""
-    seeds, truth, found = (sitk.GetArrayFromImage(image) for image in (case.seeds, case.truth, mask))
-    wrong = ((truth > 0) != (found > 0)) & (seeds == 0)
-    if case.roi is not None:
-        wrong &= sitk.GetArrayFromImage(case.roi) > 0
-    index = wrong.sum(axis=(1, 2)).argmax()
-    depth = ndi.distance_transform_edt(wrong[index])
-    at = np.unravel_index(depth.argmax(), depth.shape)
-    dab = np.hypot(*(np.indices(depth.shape) - np.reshape(at, (2, 1, 1)))) <= 0.6 * depth.max()
-    seeds[index][dab] = 2 if found[index][at] else 1
-    more = sitk.GetImageFromArray(seeds)
-    more.CopyInformation(case.seeds)
-    return more
-
-
 def first_and_next(case, scope):
     """The seconds of a new Segmenter's first outline, and of its correction."""
     settings = lst.Settings(scope=scope)
     first = lst.Segmenter(case.images, case.roi, settings).segment(case.seeds)
-    seeds, more = (Volume.of(each).trimmed() for each in (case.seeds, corrected(case, first.mask)))
+    seeds, more = (Volume.of(each).trimmed() for each in (case.seeds, with_correction(case, first.crop_mask)))
     segmenter = lst.Segmenter(case.images, case.roi, settings)
     return best_seconds(
         lambda: segmenter.segment(seeds).crop_mask,

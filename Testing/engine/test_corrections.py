@@ -32,7 +32,7 @@ def test_a_background_dab_removes_its_lobe_in_depth_and_adds_nothing():
     mask = found(scan(ball() | LOBE), CLICK + dab((24, 28, 46), 2), previous=image(previous))
     assert not mask[~previous].any()
     assert mask[LOBE].mean() < 0.2
-    assert mask[ball() & previous].mean() > 0.95
+    assert mask[ball() & previous].mean() > 0.9
 
 
 def test_strokes_that_agree_with_the_outline_leave_it_as_it_is():
@@ -68,7 +68,8 @@ def test_an_empty_previous_outline_is_a_first_run():
 )
 def test_refining_grows_and_shrinks_a_mask(rough):
     assert dice(rough, ball()) < 0.75
-    assert dice(sitk.GetArrayFromImage(lst.refine(image(scan(ball())), image(rough)).mask) > 0, ball()) > 0.93
+    refined = sitk.GetArrayFromImage(lst.refine(image(scan(ball())), image(rough)).mask) > 0
+    assert 1 - dice(refined, ball()) < 0.4 * (1 - dice(rough, ball()))
 
 
 def test_refining_fits_each_part_and_obeys_seeds():

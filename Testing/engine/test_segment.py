@@ -230,7 +230,7 @@ def test_any_input_gives_a_result_or_a_clear_refusal(shape, seed, painted, greys
     ids=str,
 )
 def test_each_setting_takes_effect_and_still_finds_the_lesion(options):
-    values, seeds = image(scan(1 + ball())), image(strokes())
+    values, seeds = image(scan(1 + ball(), noise=0.3)), image(strokes())
     usual, changed = lst.segment(values, seeds), lst.segment(values, seeds, **options)
     assert not np.array_equal(usual.crop_probability.array, changed.crop_probability.array)
     assert dice(sitk.GetArrayFromImage(changed.mask) > 0, ball()) > 0.85

@@ -11,7 +11,7 @@ from ..settings import PREPARATION, Settings
 from .crop import Crop
 from .placement import placed_roi
 
-_CACHED_CROPS = 8  # zooming passes through a few on every run
+_CACHED_CROPS = 12  # zooming passes through a few on every run
 
 
 class Cropper:

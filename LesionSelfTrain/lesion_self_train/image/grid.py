@@ -42,6 +42,10 @@ class Grid:
     def box(self) -> Box:
         return tuple(slice(0, size) for size in self.shape)
 
+    def pixel_steps(self, shape: Shape) -> NDArray[np.float64]:
+        """The voxel size of `shape` over the same space, in this grid's pixels."""
+        return np.asarray(self.spacing * self.shape / shape / self.spacing[1:].mean())
+
     def world_points(self, indices: ArrayLike) -> NDArray[np.float64]:
         return transformed(self.to_world, indices)
 

@@ -1,26 +1,22 @@
 """Every constant of the default method that was fitted to real cases. `Utilities/fit_constants.py` refits them."""
 
 # Zooming
-FIRST_SIDE_2D = 320.0  # pixels: the crop that a click starts from
-FIRST_SIDE_3D = 96.0  # of the finest voxels
+FIRST_SIDE_2D = 480.0  # pixels: the widest crop that a click starts from
+FIRST_SIDE_3D = 108.0  # of the finest voxels
 FILL = 0.58  # the share of the crop's width that the lesion should take
+ZOOM_LOGIT = -1.0  # the crop must hold whatever the network finds this likely
 
-# The marked lesion's logit
-FIRST_CHANNEL_WEIGHT = 3.0  # users put first the image that shows the lesion best
-FIRST_LOOK_WEIGHT = 0.3
-CLASSIFIER_WEIGHT = 0.0
-DETAIL_WEIGHT = 0.5  # of what the classifier sees only at full resolution
+# A marked lesion
+FIRST_CHANNEL_WEIGHT = 5.0  # users put first the image that shows the lesion best
+WINDOW = 0.3  # how much the network is shown beyond the host tissue, as a share of the lesion's contrast
+RIDGE = 0.002
+CLASSIFIER_WEIGHT = 0.4
 BIAS = 0.0
-
-# The classifier
-RIDGE = 0.006
-TEXTURE_SCALE = 0.15  # windows straddle the outline, so texture is shrunk more than intensity
-
-# Corrections
-CHANGE_LOGIT = 0.0  # how sure the network must be to overturn the previous outline
+CHANGE_LOGIT = -0.4  # how sure the method must be to overturn the previous outline beside a stroke
 
 # Finding all lesions
-SEARCH_CLASSIFIER_WEIGHT = 0.3
-SEARCH_CORE = 30.0  # the percentile above which a marked lesion shows its own intensity
-SEARCH_BIAS = 0.0
-SEARCH_DETECTION_LOGIT = 1.0  # what a finding must reach somewhere
+SURROUND_WEIGHT = 1.5
+SEARCH_BIAS = 0.3
+PEAK_WEIGHT = 12.0
+PEAK_LEVEL = 0.8  # of the marked lesions' contrast
+NEARBY_WEIGHT = 4.0

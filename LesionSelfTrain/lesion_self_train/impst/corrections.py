@@ -15,7 +15,7 @@ from ..image.grid import Box, Grid, overlap, union, within
 from ..image.volume import Mask, Volume
 from ..progress import Progress
 from . import constants
-from .zoom import first_box, framed, zoomed
+from .zoom import box_for, framed, zoomed
 
 _CORE = 0.6  # of a finding's greatest depth
 
@@ -56,7 +56,7 @@ def corrected(
             start = framed(union(grid.box_around(part.grid) for part in (lesion, stroke)), grid)
             box = zoomed(cropper, own, start, _changed(lesion, stroke, True, grid), progress)
         else:
-            box = zoomed(cropper, own, first_box(cropper, prompt, stroke), stroke, progress)
+            box = box_for(cropper, own, stroke, progress)
         crop = cropper.crop(box)
         seeds = own.on(crop.grid)
         found = estimator(replace(crop, settings=replace(crop.settings, scope="marked")), seeds, progress)

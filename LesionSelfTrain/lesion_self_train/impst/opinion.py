@@ -9,7 +9,7 @@ from ..cache import Cache
 from ..crop.crop import Crop
 from ..crop.seeds import Seeds
 from ..image.grid import Shape
-from ..image.scales import resized
+from ..image.scales import blurred, resized
 from ..image.volume import Floats, Mask
 from ..network.inputs import Patch, network_inputs
 from ..network.stock import LESION_2D, LESION_3D, Stock
@@ -21,7 +21,10 @@ type Network = Callable[[Crop, Floats, bool], Floats]
 MOST_LOGIT = 8
 SURE_LOGIT = 1.4  # a probability of 0.8
 _OUTLIER = 3  # widths of the crop's robust range
-_POWER = 1
+_AIR = 0.08  # of the image's range
+_FAR = 1, 5  # of the lesion's contrast; beyond the second, the ring is more likely lesion that was missed
+BESIDE = 1 / 11  # of the patch's width
+_HOST_PERCENT, _FAR_PERCENT = 65, 10  # of the ring around a lesion, from the far side towards the lesion's
 
 
 def stock_for(crop: Crop) -> Stock:
@@ -78,9 +81,28 @@ def first_look(crop: Crop, seeds: Seeds, network: Network = stock_network) -> tu
 
     def compute() -> tuple[Patch, Floats]:
         patch = patch_of(crop, seeds)
+        logit = look(crop, patch, network) if seeds.previous is None else patch.previous
+        grey = _windowed(patch.grey, logit > 0)
+        if grey is None and seeds.previous is None:
+            return patch, logit
+        patch = patch if grey is None else replace(patch, grey=grey)
         return patch, look(crop, patch, network)
 
     return crop.cache.get("first look", lambda: Cache(1)).get((network, seeds.key()), compute)
+
+
+def _windowed(grey: Floats, lesion: Mask) -> Floats | None:
+    """The image with its far side clipped, if air or fat beside the lesion dwarfs its contrast with its host."""
+    ring = (blurred(lesion, BESIDE * grey.shape[-1]) > 0.08) & ~lesion
+    if not (lesion.any() and ring.any()):
+        return None
+    sign = np.copysign(np.float32(1), np.median(grey[lesion]) - np.median(grey[ring]))
+    around = sign * grey[ring]
+    host, level = (np.percentile(values, _HOST_PERCENT) for values in (around, sign * grey[lesion]))
+    far, (lowest, highest) = np.percentile(around, _FAR_PERCENT), np.percentile(sign * grey, (1, 99))
+    if far > lowest + _AIR * (highest - lowest) or not _FAR[0] * (level - host) < host - far < _FAR[1] * (level - host):
+        return None
+    return np.asarray(sign * np.maximum(sign * grey, host - constants.WINDOW * (level - host)), np.float32)
 
 
 def _grey(channels: Floats, lesion: Mask) -> Floats:
@@ -92,7 +114,7 @@ def _grey(channels: Floats, lesion: Mask) -> Floats:
         lesion[tuple(slice(size * 3 // 8, size - size * 3 // 8) for size in lesion.shape)] = True
     sample = channels.reshape(len(channels), -1)[:, ::7]
     step = channels[:, lesion].mean(axis=1) - np.median(sample, axis=1)
-    mix = step * np.abs(step) ** _POWER
+    mix = step * np.abs(step)
     mix[0] *= constants.FIRST_CHANNEL_WEIGHT
     mix /= np.copysign(np.abs(mix).sum() + 1e-9, mix @ np.cov(sample).sum(axis=1))
     return np.asarray(np.tensordot(mix, channels, 1))

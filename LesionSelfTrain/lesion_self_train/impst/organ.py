@@ -30,7 +30,7 @@ class Organ:
     def around(cls, lesion: Mask, contrast: Floats, grid: Grid) -> Self:
         """The host tissue that joins the lesions by more than a thin bridge, and all that it wraps around."""
         shape = coarse_shape(grid, _VOXELS)
-        steps = grid.spacing * grid.shape / shape / grid.spacing[1:].mean()
+        steps = grid.pixel_steps(shape)
         marked = resized(lesion, shape) > 0
         host = blurred(resized(np.abs(contrast) < _HOST, shape), _BRIDGE / steps) > 0.7
         numbers, count = ndi.label(host)
@@ -43,9 +43,7 @@ class Organ:
             inside, depth = np.ones(shape, bool), np.full(shape, DEEPEST)
         else:
             depth = ndi.distance_transform_edt(inside, steps) - ndi.distance_transform_edt(~inside, steps)
-        centres = np.ix_(
-            *((np.arange(new) * 2 + 1) * old // (2 * new) for old, new in zip(grid.shape, shape, strict=True))
-        )
+        centres = np.ix_(*map(_centres, grid.shape, shape))
         return cls(depth.astype(np.float32), float(np.percentile(contrast[centres][inside], CLUTTER_PERCENT)))
 
 

@@ -16,12 +16,13 @@ from ..progress import Progress, part_of
 from ..rounds import Round
 from . import constants
 from .classifier import self_trained
-from .opinion import MOST_LOGIT, SURE_LOGIT, Network, first_look, look, patch_channels, stock_network
+from .lobes import marked_lobes
+from .opinion import BESIDE, MOST_LOGIT, SURE_LOGIT, Network, first_look, look, patch_channels, stock_network
 from .search import search
 from .texture import texture_columns
 
 _LOOKS = 2
-_BESIDE = 1 / 11  # of the patch's width
+_FIRST_LOOK_WEIGHT = 0.33
 _FAR_SHARE = 0.02
 _FINEST_VOXELS = 1_000_000
 
@@ -36,6 +37,7 @@ def estimate(crop: Crop, seeds: Seeds, progress: Progress, network: Network = st
         return search(crop, seeds, progress)
     progress(0, "Looking at the lesion")
     patch, first = first_look(crop, seeds, network)
+    patch = replace(patch, previous=np.zeros_like(patch.previous))  # shown twice, an outline is only copied
     logit, rounds = first, list[Round]()
     channels = patch_channels(crop)
     centre, spread = channels.mean(axis=(1, 2, 3), keepdims=True), channels.std(axis=(1, 2, 3), keepdims=True) + 1e-6
@@ -51,22 +53,26 @@ def estimate(crop: Crop, seeds: Seeds, progress: Progress, network: Network = st
         patch = replace(patch, classifier=trained.estimator_.decision_function(rows).reshape(logit.shape))
         logit = look(crop, patch, network, mirrored=number % 2 == 1)
     assert trained is not None
-    logit += constants.FIRST_LOOK_WEIGHT * (first - logit) + constants.BIAS
-    logit += constants.CLASSIFIER_WEIGHT * patch.classifier.clip(-MOST_LOGIT / 2, MOST_LOGIT / 2)
-    fine = coarse_crop(crop, _FINEST_VOXELS)
-
-    def detail(values: Floats) -> Floats:
-        found = trained.estimator_.intensity_logit((values - centre) / spread)
-        return np.asarray(constants.DETAIL_WEIGHT * found.clip(-MOST_LOGIT / 2, MOST_LOGIT / 2))
-
-    seen = resized(detail(channels), fine.grid.shape)
-    logit = resized(logit, fine.grid.shape) + detail(fine.channels) - seen
+    logit += _FIRST_LOOK_WEIGHT * (first - logit) + constants.BIAS
+    logit[_neighbours(logit, patch, crop)] = -MOST_LOGIT
+    fine, classifier = coarse_crop(crop, _FINEST_VOXELS), trained.estimator_
+    texture_logit = patch.classifier - classifier.intensity_logit(intensities)
+    logit, texture_logit = resized(np.stack([logit, texture_logit]), fine.grid.shape)
+    own = classifier.intensity_logit((fine.channels - centre) / spread) + texture_logit
+    logit += constants.CLASSIFIER_WEIGHT * own.clip(-MOST_LOGIT / 2, MOST_LOGIT / 2)
     return Estimate(resized(0.5 + 0.5 * np.tanh(logit / 2), crop.grid.shape), tuple(rounds))  # the quicker sigmoid
+
+
+def _neighbours(logit: Floats, patch: Patch, crop: Crop) -> Mask:
+    """Masses that touch the lesion, and that the user marked as background though they look like it."""
+    alike = patch.classifier > 0
+    marked = alike & (patch.background > 0)
+    return marked_lobes((logit > 0) | alike, marked, patch.lesion > 0, crop.grid.pixel_steps(logit.shape))
 
 
 def _opinion(logit: Floats, patch: Patch) -> tuple[Mask, Mask]:
     """Where the network is sure of lesion, and of background: mostly beside the lesion, where it matters."""
     free = (patch.lesion + patch.background) == 0
-    beside = blurred(expit(logit), _BESIDE * logit.shape[-1])
+    beside = blurred(expit(logit), BESIDE * logit.shape[-1])
     offered = np.random.default_rng(0).random(logit.shape, np.float32) < 3 * beside + _FAR_SHARE
     return (free & (logit > SURE_LOGIT)).ravel(), (free & offered & (logit < -SURE_LOGIT)).ravel()

@@ -22,6 +22,7 @@ from ..threads import for_each
 from . import constants
 from .classifier import self_trained
 from .contrast import Contrast, first_contrast, marked_slices, within_reach
+from .findings import rejected, standing_out
 from .opinion import MOST_LOGIT, SURE_LOGIT
 from .organ import Organ
 from .texture import candidate_features, chosen_columns
@@ -32,8 +33,10 @@ _MOST_RADIUS = 12  # pixels, of the marked lesions
 _NEIGHBOURS = (-4.5, -1.5, 0, 1.5, 4.5)  # mm across the slices
 _FAINTEST = 0.25  # a contrast below which there is nothing to look at
 _CONTEXT = 12  # pixels
-_OUTSIDE = -6  # pixels below the organ's surface
-_CANDIDATE_LOGIT = -5
+_OUTSIDE = -3  # pixels below the organ's surface
+_CANDIDATE_LOGIT = -6
+_MOST_SAY = 2  # of the classifier, which cannot tell a ventricle's bright lining from a lesion
+_CORE_PERCENT = 30  # below this percentile a marked lesion is mixed with its host
 
 
 def search(crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
@@ -44,12 +47,10 @@ def search(crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
     working = resized_crop(crop, _working_shape(crop, seeds, contrast))
     seeds = coarse_seeds(seeds, working.grid.shape)
     contrast = _outlined_contrast(working, seeds, contrast)
-    logit = _opinion(working, seeds, contrast, range(working.grid.shape[0]), part_of(progress, 0.1, 0.8))
-    rounds = _add_classifier(logit, working, seeds, contrast, part_of(progress, 0.8, 1))
-    logit += constants.SEARCH_BIAS
-    found = logit > 0
-    doubtful = found & ~touching(found, seeds.lesion | (logit > constants.SEARCH_DETECTION_LOGIT))
-    logit[doubtful] -= constants.SEARCH_DETECTION_LOGIT
+    opinion = _opinion(working, seeds, contrast, range(working.grid.shape[0]), part_of(progress, 0.1, 0.7))
+    standing = standing_out(contrast(working.channels), opinion, working.grid)
+    logit, rounds = _with_classifier(opinion, standing, working, seeds, contrast, part_of(progress, 0.7, 1))
+    logit[rejected((logit > 0) | seeds.lesion, opinion, standing, seeds.lesion, working.grid)] = -SURE_LOGIT
     return Estimate(resized(0.5 + 0.5 * np.tanh(logit / 2), crop.grid.shape), rounds)
 
 
@@ -77,7 +78,7 @@ def _outlined_contrast(crop: Crop, seeds: Seeds, contrast: Contrast) -> Contrast
     if not (marked.any() and host.any()):
         return contrast
     channels = crop.channels[:, slices]
-    core = marked & (contrast(channels) >= np.percentile(contrast(channels)[marked], constants.SEARCH_CORE))
+    core = marked & (contrast(channels) >= np.percentile(contrast(channels)[marked], _CORE_PERCENT))
     return Contrast.between(channels[:, core], channels[:, host])
 
 
@@ -106,15 +107,15 @@ def _opinion(crop: Crop, seeds: Seeds, contrast: Contrast, slices: Sequence[int]
     return logit
 
 
-def _add_classifier(
-    logit: Floats, crop: Crop, seeds: Seeds, contrast: Contrast, progress: Progress
-) -> tuple[Round, ...]:
-    """Self-train on the voxels that the network has not ruled out, and add the classifier's say in place."""
+def _with_classifier(
+    logit: Floats, standing: Floats, crop: Crop, seeds: Seeds, contrast: Contrast, progress: Progress
+) -> tuple[Floats, tuple[Round, ...]]:
+    """Self-train on the voxels that the network has not ruled out, and add the classifier's logit to its own."""
     voxels = np.flatnonzero((logit > _CANDIDATE_LOGIT) & crop.inside & ~seeds.excluded | seeds.lesion)
     opinion, intensities = logit.flat[voxels], crop.channels.reshape(len(crop.channels), -1)[:, voxels]
-    intensities = (intensities - intensities.mean(axis=1, keepdims=True)) / (
-        intensities.std(axis=1, keepdims=True) + 1e-6
-    )
+    intensities = np.vstack([standing.flat[voxels], intensities])
+    intensities -= intensities.mean(axis=1, keepdims=True)
+    intensities /= intensities.std(axis=1, keepdims=True) + 1e-6
     leading = int(np.abs(contrast.mix).argmax())
     texture = TextureMatrix(crop, candidate_features(crop.settings), [leading]).rows(voxels, part_of(progress, 0, 0.8))
     rows = np.vstack([intensities, chosen_columns(texture.T, opinion > 0, crop.settings)]).T
@@ -123,7 +124,8 @@ def _add_classifier(
     believed = free & (opinion > SURE_LOGIT), free & (opinion < -SURE_LOGIT)
     trained = self_trained(rows, len(intensities), marked, believed, crop.settings, part_of(progress, 0.8, 1))
     if trained is None:
-        return ()
-    own = trained.estimator_.decision_function(rows).clip(-MOST_LOGIT / 2, MOST_LOGIT / 2)
-    logit.flat[voxels] = opinion + constants.SEARCH_CLASSIFIER_WEIGHT * own
-    return tuple(trained.rounds_)
+        return logit.copy(), ()
+    own = trained.estimator_.decision_function(rows).clip(-_MOST_SAY, _MOST_SAY)
+    logit = logit.copy()
+    logit.flat[voxels] += own + constants.SEARCH_BIAS
+    return logit, tuple(trained.rounds_)

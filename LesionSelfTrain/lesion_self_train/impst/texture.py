@@ -9,12 +9,12 @@ from ..features.texture import Texture
 from ..image.scales import resized
 from ..image.volume import Floats, Mask
 from ..settings import Settings
-from . import constants
 
 COMPACT = ("standard_deviation", "skewness", "contrast", "entropy")
 """Four that say little about each other or about the intensity, and cost the least."""
 
 _VOXELS = 9_000  # on a grid of this size the window follows the lesion's scale
+_SCALE = 0.15  # windows straddle the outline, so the ridge must shrink texture more than intensity
 _OUTLIER = 3  # standard deviations
 
 
@@ -44,4 +44,4 @@ def chosen_columns(columns: Floats, lesion: Mask, settings: Settings) -> Floats:
         inside, outside = columns[:, lesion], columns[:, ~lesion]
         ratio = (inside.mean(axis=1) - outside.mean(axis=1)) ** 2 / (inside.var(axis=1) + outside.var(axis=1) + 1e-6)
         columns = columns[np.argsort(-ratio, kind="stable")[: len(COMPACT)]]
-    return np.asarray(constants.TEXTURE_SCALE * columns)
+    return np.asarray(_SCALE * columns)

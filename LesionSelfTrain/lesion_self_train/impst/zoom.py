@@ -12,15 +12,17 @@ from ..crop.prompt import Prompt, mask_on
 from ..errors import FlatCropError
 from ..image.grid import Box, Grid, bounding_box, box_corners, box_shape, clipped_box, contains, intersection, union
 from ..image.scales import resized
-from ..image.volume import Volume
+from ..image.volume import Floats, Mask, Volume
 from ..progress import Progress
 from . import constants
-from .opinion import Network, first_look, patch_seeds, stock_network
+from .opinion import SURE_LOGIT, Network, first_look, patch_seeds, stock_network
 
 _FREE_LOOKS = 4  # after these the crop may only grow, so zooming always ends
 _MOST_ZOOM = 4  # in one step
 _TOLERANCE = 1.3  # a crop within this factor of the wanted one is kept
 _MOST_ASPECT = 1.6
+_BETWEEN_STARTS = 3
+_NARROWEST_START = 32  # voxels
 _LEAST_MARGIN = 2  # voxels
 
 
@@ -38,27 +40,46 @@ def lesion_boxes(cropper: Cropper, prompt: Prompt, progress: Progress, network: 
         yield zoomed(cropper, prompt, cropper.roi.first_box, None, progress, network)
     for stroke in strokes:
         if not any(contains(box, cropper.grid.box_around(stroke.grid)) for box in fitted):
-            fitted.append(zoomed(cropper, prompt, first_box(cropper, prompt, stroke), stroke, progress, network))
+            fitted.append(box_for(cropper, prompt, stroke, progress, network))
             yield fitted[-1]
 
 
-def first_box(cropper: Cropper, prompt: Prompt, stroke: Volume) -> Box:
-    """The roi unless it is far too large, or else a cube around the stroke that reaches past the other seeds."""
+def box_for(
+    cropper: Cropper, prompt: Prompt, stroke: Volume, progress: Progress, network: Network = stock_network
+) -> Box:
+    """Zoom from each start, and keep the crop whose outline depends least on the threshold.
+
+    A click could mean a nodule, a mass or the whole gland. The measure is the stability of Kirillov et al. (2023).
+    """
+
+    def ending(start: Box) -> tuple[float, Box]:
+        box = zoomed(cropper, prompt, start, stroke, progress, network)
+        logit, anchor = _marked_logit(cropper.crop(box), prompt, stroke, network)
+        tight, loose = (touching((logit > level) | anchor, anchor).sum() for level in (SURE_LOGIT, -SURE_LOGIT))
+        return (tight - anchor.sum()) / max(1, loose), box
+
+    return max(map(ending, _starts(cropper, prompt, stroke)), key=lambda found: found[0])[1]
+
+
+def _starts(cropper: Cropper, prompt: Prompt, stroke: Volume) -> list[Box]:
+    """The roi unless it is far too large, a cube that reaches past the other seeds, or cubes of several sizes."""
     grid, roi = cropper.grid, cropper.roi
     box = grid.box_around(stroke.grid)
     middle, length = np.mean(box_corners(box), axis=0), ((np.array(box_shape(box)) - 1) * grid.spacing).max()
-    flat = grid.shape[0] == 1
-    side = (constants.FIRST_SIDE_2D if flat else constants.FIRST_SIDE_3D) * grid.spacing[int(flat) :].min()
-    side = max(side, _TOLERANCE * length / constants.FILL)
-    if roi and (box_shape(roi.first_box) * grid.spacing).max() < 2 * side:
-        return union([roi.first_box, box])
+    flat, least = grid.shape[0] == 1, _TOLERANCE * length / constants.FILL
+    voxel = grid.spacing[int(flat) :].min()
+    sides = [max(least, voxel * (constants.FIRST_SIDE_2D if flat else constants.FIRST_SIDE_3D))]
+    if roi and (box_shape(roi.first_box) * grid.spacing).max() < 2 * sides[0]:
+        return [union([roi.first_box, box])]
     others = [
         np.argwhere((block.array != prompt.label) & (block.array != 0)) + box_corners(grid.box_around(block.grid))[0]
         for block in prompt.labels
     ]
     if len(distances := np.linalg.norm((np.vstack(others) + 0.5 - middle) * grid.spacing, axis=1)):
-        side = min(side, 3 * np.median(distances))
-    return union([_around(middle, max(side, _TOLERANCE * length / constants.FILL) / grid.spacing, grid), box])
+        sides = [max(least, min(sides[0], 3 * np.median(distances)))]
+    while sides[-1] / _BETWEEN_STARTS > max(least / _TOLERANCE, _NARROWEST_START * voxel):
+        sides.append(sides[-1] / _BETWEEN_STARTS)
+    return list(dict.fromkeys(union([_around(middle, side / grid.spacing, grid), box]) for side in sides))
 
 
 def framed(box: Box, grid: Grid) -> Box:
@@ -79,14 +100,9 @@ def zoomed(
     box, looks = intersection(box, bounds), 0
     while True:
         progress(0, "Finding the lesion")
-        box, crop = varied_crop(cropper, box, bounds)
-        seeds = prompt.on(crop.grid)
-        patch, logit = first_look(crop, seeds, network)
-        anchor = patch_seeds(mask_on(crop.grid, focus), logit.shape)
-        found = (logit > 0) & (patch.roi >= 0)
-        if seeds.excluded.any():
-            found &= resized(seeds.excluded, logit.shape) < 0.5
-        extent = bounding_box(touching(found | anchor, anchor))
+        box, crop = _varied_crop(cropper, box, bounds)
+        logit, anchor = _marked_logit(crop, prompt, focus, network)
+        extent = bounding_box(touching((logit > constants.ZOOM_LOGIT) | anchor, anchor))
         if extent is None:
             return box
         (corner, _), size = box_corners(box), np.array(box_shape(box))
@@ -102,7 +118,17 @@ def zoomed(
         box = wanted
 
 
-def varied_crop(cropper: Cropper, box: Box, bounds: Box) -> tuple[Box, Crop]:
+def _marked_logit(crop: Crop, prompt: Prompt, focus: Volume | None, network: Network) -> tuple[Floats, Mask]:
+    """The network's first look where a lesion may lie, and `focus` on the same grid."""
+    seeds = prompt.on(crop.grid)
+    patch, logit = first_look(crop, seeds, network)
+    allowed = patch.roi >= 0
+    if seeds.excluded.any():
+        allowed &= resized(seeds.excluded, logit.shape) < 0.5
+    return np.where(allowed, logit, -np.inf), patch_seeds(mask_on(crop.grid, focus), logit.shape)
+
+
+def _varied_crop(cropper: Cropper, box: Box, bounds: Box) -> tuple[Box, Crop]:
     """Widen a box that lies deep in padding, or in a saturated lesion, until it shows something."""
     try:
         return box, cropper.crop(box)
@@ -110,7 +136,7 @@ def varied_crop(cropper: Cropper, box: Box, bounds: Box) -> tuple[Box, Crop]:
         if box == bounds:
             raise
     wider = _around(np.mean(box_corners(box), axis=0), 3 * np.array(box_shape(box)), cropper.grid)
-    return varied_crop(cropper, intersection(wider, bounds), bounds)
+    return _varied_crop(cropper, intersection(wider, bounds), bounds)
 
 
 def _framed(start: NDArray[np.number], stop: NDArray[np.number], grid: Grid) -> Box:

@@ -19,10 +19,12 @@ def examples(count: int, shape: tuple[int, ...], device: torch.device) -> Batch:
         thick, pixel = c.chance(0.4), c.log_uniform(0.065, 0.125)
         gap = torch.where(thick, c.uniform(0.1, 0.27), c.uniform(0.1, 0.2))  # a thick slice spans three planes
         c.place([c.uniform(0, 0) + (size - 1) / 2 for size in c.shape], [1 / gap, 1 / pixel, 1 / pixel])
-        image, lesion, depth, clutter = organ(c)
+        # Lesions that were marked on thick slices, or on their rims, are fainter than others are inside.
+        brightness = torch.where(thick, c.uniform(1, 2.2), c.either(0.75, 1.0, c.uniform(1, 1.7)))
+        image, lesion, depth, clutter = organ(c, brightness)
         spread, grain = c.uniform(0.1, 0.9), c.uniform(0, 0.8)
         noise = c.blurred(c.noise(), [0 * grain, grain, grain])
-        deviation = c.log_uniform(0.02, 0.2) * (1.2 - clutter)
+        deviation = c.log_uniform(0.025, 0.26) * (1.2 - clutter)
         noise = noise / noise.std(c.space, keepdim=True) * deviation
         image = c.blurred(image, [0.6 * spread * pixel / gap * ~thick, spread, spread]) + noise
         edges = image - c.blurred(image, [0 * spread, 1 + spread, 1 + spread])
@@ -35,7 +37,7 @@ def examples(count: int, shape: tuple[int, ...], device: torch.device) -> Batch:
         slices = torch.where(thick, _thick(image), image[:, [0, 2, 3, 4, 6]])
         slices = torch.where(c.chance(0.06), slices[:, 2:3], slices)
         lesion = c.blurred(lesion, [0 * spread, spread / 2, spread / 2])
-        truth = torch.where(thick, _thick(lesion)[:, 2:3], lesion[:, 3:4])[:, 0] > 0.36
+        truth = torch.where(thick, _thick(lesion)[:, 2:3], lesion[:, 3:4])[:, 0] > 0.38 / brightness[:, 0] ** 0.5
         parts.append({"slices": slices, "depth": depth[:, 3], "clutter": clutter[:, 0], "truth": truth.float()})
     return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
 
@@ -46,6 +48,7 @@ def _thick(planes: Tensor) -> Tensor:
 
 
 def loss(predict: Predict, batch: Batch) -> Tensor:
-    """Dice on each slice makes small lesions count; slices with none count through the cross-entropy."""
+    """Dice on each slice makes small lesions count, and Dice on the whole batch the false findings in empty slices."""
     inputs = search_inputs(batch["slices"], batch["depth"], batch["clutter"], torch)
-    return segmentation_loss(predict(inputs), batch["truth"])
+    logit, truth = predict(inputs), batch["truth"]
+    return segmentation_loss(logit, truth) + segmentation_loss(logit[None], truth[None])

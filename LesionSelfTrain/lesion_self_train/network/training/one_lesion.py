@@ -30,9 +30,9 @@ def examples(count: int, shape: tuple[int, ...], device: torch.device) -> Batch:
 
 def _examples(c: Canvas, draw: Callable[[Canvas], Scene]) -> Batch:
     side, flat = c.shape[0], len(c.shape) == 2
-    # A third of the crops are far too large or too small, as they are on the way from a click to the lesion.
-    framed = c.chance(0.67)
-    size = torch.where(framed, c.log_uniform(0.4, 0.72), c.log_uniform(0.05 if flat else 0.08, 1.7))
+    # Over a third of the crops are far too large or too small, as they are on the way from a click to the lesion.
+    framed = c.chance(0.62)
+    size = torch.where(framed, c.log_uniform(0.4, 0.72), c.log_uniform(0.05 if flat else 0.1, 1.5))
     radii = [size * c.normal(0.11).exp() for _ in c.axes]
     radii[0] = radii[0] * c.either(0 if flat else 0.06, c.log_uniform(1, 4), 1)  # a thin stack
     room = [torch.where(framed, (0.85 - radius).clip(min=0.05) * 0.65, radius.clip(0.2, 0.7)) for radius in radii]

@@ -43,7 +43,7 @@ def vessels(c: Canvas, calibre: Value, through_lesion: Tensor) -> Tensor:
 def neighbours(c: Canvas) -> Tensor:
     """Masses like the lesion: one that may touch it, and others further off."""
     radius = c.log_uniform(0.2, 1)
-    near = c.ellipsoid(c.direction(radius + c.uniform(0.75, 1.6)), radius) - 9 * c.chance(0.65)
+    near = c.ellipsoid(c.direction(radius + c.uniform(0.75, 1.6)), radius) - 9 * c.chance(0.55)
     far = (c.field(c.log_uniform(0.3, 1.2)) - c.uniform(1.4, 2.8)) / 2 - 9 * c.chance(0.6)
     far = torch.minimum(far, -c.ellipsoid([0] * len(c.shape), 1.6, 0))
     return c.inside(torch.maximum(near, far) + c.uniform(0, 0.12) * c.field(0.2), c.log_uniform(0.005, 0.06))
