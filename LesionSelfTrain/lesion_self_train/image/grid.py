@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from math import prod
 
 import numpy as np
@@ -34,6 +33,10 @@ class Grid:
     def spacing(self) -> NDArray[np.float64]:
         return np.asarray(np.linalg.norm(self.to_world[:3, :3], axis=0))
 
+    @cached_property
+    def _from_world(self) -> NDArray[np.float64]:
+        return np.linalg.inv(self.to_world).astype(np.float64)
+
     @property
     def voxel_volume(self) -> float:
         return abs(float(np.linalg.det(self.to_world)))
@@ -51,7 +54,7 @@ class Grid:
 
     def indices_in(self, other: Grid) -> NDArray[np.float64]:
         """The matrix from this grid's indices to the other's."""
-        return np.linalg.solve(other.to_world, self.to_world).astype(np.float64)
+        return other._from_world @ self.to_world
 
     def cropped(self, box: Box) -> Grid:
         to_world = self.to_world.copy()
@@ -60,8 +63,9 @@ class Grid:
 
     def box_around(self, other: Grid) -> Box:
         """The voxels of this grid that the other one covers. The box is empty if they do not meet."""
-        corners = transformed(other.indices_in(self), list(product(*((-0.5, size - 0.5) for size in other.shape))))
-        return clipped_box(np.floor(corners.min(0) + 0.5 + ROUNDING), np.ceil(corners.max(0) + 0.5 - ROUNDING), self)
+        matrix, half = other.indices_in(self), np.array(other.shape) / 2
+        middle, reach = transformed(matrix, half - 0.5) + 0.5, np.abs(matrix[:3, :3]) @ half - ROUNDING
+        return clipped_box(np.floor(middle - reach), np.ceil(middle + reach), self)
 
 
 def transformed(matrix: NDArray[np.float64], points: ArrayLike) -> NDArray[np.float64]:
@@ -83,7 +87,7 @@ def box_corners(box: Box) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def clipped_box(start: ArrayLike, stop: ArrayLike, grid: Grid) -> Box:
-    first, last = np.clip([start, stop], 0, grid.shape).astype(int).tolist()
+    first, last = np.minimum(np.maximum([start, stop], 0), grid.shape).astype(int).tolist()
     return tuple(map(slice, first, last))
 
 

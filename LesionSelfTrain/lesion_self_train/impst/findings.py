@@ -25,7 +25,8 @@ def standing_out(contrast: Floats, opinion: Floats, grid: Grid) -> Floats:
     total, share = (
         blurred(resized(x, shape), _AROUND / grid.pixel_steps(shape)) for x in (contrast * healthy, healthy)
     )
-    return contrast.clip(-1, 1.6) - resized(constants.SURROUND_WEIGHT * total / (share + 0.01), grid.shape)
+    around = resized(total / (share + 0.01), grid.shape)
+    return np.asarray(contrast.clip(-1, 1.6) - constants.SURROUND_WEIGHT * around)
 
 
 def rejected(found: Mask, opinion: Floats, standing: Floats, seeds: Mask, grid: Grid) -> Mask:

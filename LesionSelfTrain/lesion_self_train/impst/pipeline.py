@@ -24,7 +24,7 @@ from .texture import texture_columns
 _LOOKS = 2
 _FIRST_LOOK_WEIGHT = 0.33
 _FAR_SHARE = 0.02
-_FINEST_VOXELS = 1_000_000
+_FINEST_VOXELS = 500_000
 
 
 def estimate(crop: Crop, seeds: Seeds, progress: Progress, network: Network = stock_network) -> Estimate:

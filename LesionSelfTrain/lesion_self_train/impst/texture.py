@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..crop.coarse import coarse_crop
 from ..crop.crop import Crop
 from ..features.names import TEXTURE_FEATURES
 from ..features.texture import Texture
-from ..image.scales import resized
+from ..image.scales import coarse_shape, resized
 from ..image.volume import Floats, Mask
 from ..settings import Settings
+from .opinion import patch_channels
 
 COMPACT = ("standard_deviation", "skewness", "contrast", "entropy")
 """Four that say little about each other or about the intensity, and cost the least."""
@@ -29,7 +29,8 @@ def texture_columns(crop: Crop, lesion: Mask) -> Floats:
         return np.empty((0, lesion.size), np.float32)
 
     def compute() -> Floats:
-        maps = Texture(coarse_crop(crop, _VOXELS).channels.mean(axis=0), names, settings).everywhere()
+        channels = min(crop.channels, patch_channels(crop), key=np.size)
+        maps = Texture(resized(channels.mean(axis=0), coarse_shape(crop.grid, _VOXELS)), names, settings).everywhere()
         return resized(maps, lesion.shape).reshape(len(names), -1)
 
     columns = crop.cache.get(("texture maps", names, settings.window, settings.levels, settings.window_3d), compute)
