@@ -18,6 +18,7 @@ from .tracking import Template, carried, greatest
 
 _MARGIN = 3  # voxels
 _LEAST_CHANGE = 0.3  # of a voxel's share in the lesion
+_LEAST_DICE = 0.4
 _FAIR_NOISE = 0.25  # of the lesion's contrast; here the images and `refine` have an equal say
 
 
@@ -56,9 +57,13 @@ class Outliner:
         return _without(mask | _filled(mask) & inside if mask.any() else inside, grid, others)
 
     def found(self, rough: Volume, others: Sequence[Volume]) -> Volume | None:
-        """A new lesion, on the later image's grid."""
-        mask = self._after.refine(rough).crop_mask.trimmed() or carried(rough, np.eye(4), self._later.grid)
-        return mask and _without(mask.array != 0, mask.grid, others)
+        """A new lesion, on the later image's grid. None unless `refine` sees one there too."""
+        mask = self._after.refine(rough).crop_mask.trimmed()
+        if mask is None:
+            return None
+        shared = np.count_nonzero(labels_on(mask.grid, rough)[mask.array != 0]) * mask.grid.voxel_volume
+        sizes = sum(np.count_nonzero(each.array) * each.grid.voxel_volume for each in (mask, rough))
+        return _without(mask.array != 0, mask.grid, others) if 2 * shared > _LEAST_DICE * sizes else None
 
     def _difference(self, lesion: Template, movement: Matrix, mask: Volume) -> tuple[Floats, float]:
         """The later image less the earlier one, and the noise in that. Each is 0 around the mask and 1 in it."""

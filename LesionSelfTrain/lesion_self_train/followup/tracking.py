@@ -25,6 +25,7 @@ _REACH = 15  # mm that a lesion may lie from where the rigid alignment puts it; 
 _COARSE_VOXELS = 64  # across the region that is searched
 _POINTS = 3000
 _SCALES = np.geomspace(0.4, 2, 15)
+_SEARCHES = 3
 _LEAST_CONTRAST = 0.4  # of the lesion's earlier contrast
 _LEAST_CORRELATION = 0.4
 
@@ -102,11 +103,19 @@ def best_match(template: Template, source: Exam, target: Exam) -> Match | None:
 
     rank = axes.shape[1]
     shifts = np.vstack([np.zeros(rank), 0.5 * np.eye(rank), -0.5 * np.eye(rank)])
-    first = min((np.array([np.log(scale), *shift]) for scale in _SCALES for shift in shifts), key=cost)
-    simplex = first - np.vstack([np.zeros(rank + 1), np.diag([0.08 * np.copysign(1, first[0]), *[0.25] * rank])])
     bounds = [np.log(_SCALES[[0, -1]]), *[(-1, 1)] * rank]
-    options = {"initial_simplex": simplex, "xatol": 2e-3, "fatol": 1e-4}
-    place = minimize(cost, first, method="Nelder-Mead", bounds=bounds, options=options).x
+
+    def descended(first: Doubles, step: float, tolerance: float) -> Doubles:
+        simplex = first - step * np.vstack([np.zeros(rank + 1), np.diag(np.copysign([0.08, *[0.25] * rank], first))])
+        options = {"initial_simplex": simplex, "xatol": tolerance, "fatol": tolerance / 20}
+        return np.asarray(minimize(cost, first, method="Nelder-Mead", bounds=bounds, options=options).x)
+
+    # A lesion that has shrunk a lot can look like a larger one at first, so each range of sizes gets a search.
+    starts = [
+        min((np.array([np.log(scale), *shift]) for scale in scales for shift in shifts), key=cost)
+        for scales in np.array_split(_SCALES, _SEARCHES)
+    ]
+    place = descended(min((descended(first, 1, 0.1) for first in starts), key=cost), 0.5, 2e-3)
     movement = np.eye(4)
     movement[:3, :3] += (np.exp(place[0]) - 1) * axes @ np.linalg.pinv(axes)
     movement[:3, 3] = start + leeway * axes @ place[1:] - movement[:3, :3] @ template.centre
