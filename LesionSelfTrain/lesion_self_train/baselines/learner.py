@@ -1,6 +1,5 @@
 """What a method offers if it can learn on some patients and label others."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
@@ -11,8 +10,6 @@ from ..errors import InputError
 from ..estimate import Estimate
 from ..progress import Progress
 from ..rounds import Round
-from .classifiers.classifier import Classifier
-from .classifiers.stored import classifier_from, parameters_of
 from .options import TrainingOptions
 from .parameters import Parameters
 
@@ -56,39 +53,3 @@ class Learner(Protocol):
 
     def restored(self, parameters: Parameters, channels: int) -> Predictor:
         """Raises KeyError or ValueError for parameters that do not fit the method."""
-
-
-class ClassifierLearner(ABC):
-    """A `Learner` whose whole model is a classifier of rows."""
-
-    @abstractmethod
-    def columns(self, channels: int) -> int:
-        """The length of a row."""
-
-    @abstractmethod
-    def train(self, labelled: Crops, unlabelled: Crops, progress: Progress) -> Classifier: ...
-
-    @abstractmethod
-    def apply(self, classifier: Classifier, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate: ...
-
-    def fit(self, labelled: Crops, unlabelled: Crops, options: TrainingOptions, progress: Progress) -> Predictor:
-        return _ClassifierPredictor(self, self.train(labelled, unlabelled, progress))
-
-    def restored(self, parameters: Parameters, channels: int) -> Predictor:
-        return _ClassifierPredictor(self, classifier_from(parameters, self.columns(channels)))
-
-
-@dataclass(frozen=True, eq=False)
-class _ClassifierPredictor:
-    learner: ClassifierLearner
-    classifier: Classifier
-
-    @property
-    def rounds(self) -> tuple[Round, ...]:
-        return self.classifier.rounds
-
-    def __call__(self, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
-        return self.learner.apply(self.classifier, crop, seeds, progress)
-
-    def parameters(self) -> Parameters:
-        return parameters_of(self.classifier)

@@ -15,11 +15,12 @@ from ..features.names import COOCCURRENCE, TEXTURE_FEATURES
 from ..image.scales import resized
 from ..progress import Progress
 from .candidates import SHAPE_FEATURES, candidates, described
+from .classifier_learner import ClassifierLearner
 from .classifiers.classifier import Classifier, Scaling
 from .classifiers.forest import random_forest
 from .classifiers.perceptron import network_classifier
 from .classifiers.selection import by_correlation, by_tree
-from .learner import ClassifierLearner, Crops, SeededCrop
+from .learner import Crops, SeededCrop
 
 _VOXELS = 20_000
 _NEAR_BEST = 0.9  # of the best candidate's Dice: above this a candidate is the mass

@@ -16,10 +16,11 @@ from ..crop.seeds import Seeds
 from ..estimate import Estimate
 from ..image.scales import blurred, resized
 from ..progress import Progress
+from .classifier_learner import ClassifierLearner
 from .classifiers.classifier import Classifier
 from .classifiers.perceptron import network_regression, support_vector_regression
 from .intensities import PATCH, patch_rows
-from .learner import ClassifierLearner, Crops, SeededCrop
+from .learner import Crops, SeededCrop
 
 _VOXELS = 30_000
 _TARGET_BLUR = 0.7  # voxels

@@ -15,8 +15,9 @@ from ..features.names import TEXTURE_FEATURES
 from ..image.scales import resized
 from ..image.volume import Mask
 from ..progress import Progress, part_of, silent
+from .classifier_learner import ClassifierLearner
 from .classifiers.classifier import Classifier
-from .learner import ClassifierLearner, Crops, SeededCrop
+from .learner import Crops, SeededCrop
 from .working_grid import working
 
 _LABELLED = 300  # of each class in each case; it bounds the cost of neighbours and support vectors

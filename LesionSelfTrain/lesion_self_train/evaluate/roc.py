@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import auc, roc_curve
 
 from ..image.volume import Floats
 
@@ -18,7 +17,7 @@ class Roc:
 
     @property
     def area(self) -> float:
-        return float(auc(self.false_positive_rate, self.true_positive_rate))
+        return float(np.trapezoid(self.true_positive_rate, self.false_positive_rate))
 
     def at(self, false_positive_rates: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.interp(false_positive_rates, self.false_positive_rate, self.true_positive_rate)
@@ -28,8 +27,13 @@ def roc_of(lesion: Floats, background: Floats) -> Roc | None:
     """From the probabilities of each class's voxels; there is no curve without both."""
     if not (lesion.size and background.size):
         return None
-    # Most of a large image shares one value, so each value goes in once, with its count as its weight.
-    values, counts = zip(*(np.unique(part, return_counts=True) for part in (lesion, background)), strict=True)
-    labels = np.repeat([True, False], [len(part) for part in values])
-    false_rate, true_rate, _ = roc_curve(labels, np.concatenate(values), sample_weight=np.concatenate(counts))
-    return Roc(false_rate, true_rate)
+    # The curve bends only at the lesion's values, which are few beside the background's. scikit-learn ranks them all.
+    thresholds = np.unique(lesion)[::-1]
+    return Roc(_rates(background, thresholds), _rates(lesion, thresholds))
+
+
+def _rates(values: Floats, thresholds: Floats) -> NDArray[np.float64]:
+    """0, then the shares of the values that are above each threshold and that reach it, then 1."""
+    ordered = np.sort(values)
+    below = np.column_stack([ordered.searchsorted(thresholds, "right"), ordered.searchsorted(thresholds, "left")])
+    return np.concatenate([[0], 1 - below.ravel() / len(values), [1]])
