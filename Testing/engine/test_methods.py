@@ -8,6 +8,8 @@ import SimpleITK as sitk
 
 import lesion_self_train as lst
 from lesion_self_train.baselines import skin
+from lesion_self_train.baselines.classifiers.selection import by_correlation, by_tree
+from lesion_self_train.crop.samples import Samples
 from lesion_self_train.methods import METHODS, Needs, methods_named
 
 COMPARED = [name for name, method in METHODS.items() if name != "impst" and not method.needs_torch]
@@ -129,6 +131,38 @@ def test_gabor_texture_finds_stripes_that_no_small_window_can_see(make, dice, mo
     assert dice(run("gabor-svm", case), case) > 0.8
     monkeypatch.setattr(skin, "gabor_energies", lambda values: [])
     assert dice(run("gabor-svm", case), case) < 0.7
+
+
+def test_co_occurrence_finds_a_chequered_lesion_without_gabor_s_help(make, dice, monkeypatch):
+    def chequers(values, rows, columns):
+        values += 20 * (-1) ** (rows + columns) * sitk.GetArrayFromImage(make.case().truth)
+
+    monkeypatch.setattr(skin, "gabor_energies", lambda values: [])
+    case = make.case(contrast=0, paint=chequers)
+    assert dice(run("gabor-svm", case), case) > 0.75
+
+
+def test_the_contour_is_not_led_astray_by_dark_hairs(make, dice):
+    def hairs(values, rows, columns):
+        values[rows % 7 < 2] = 20
+
+    case = make.case(contrast=-70, paint=hairs)
+    assert dice(run("otsu-contour", case), case) > 0.85
+
+
+@pytest.mark.parametrize("selection", [by_correlation, by_tree])
+def test_feature_selection_keeps_the_column_that_tells_the_classes_apart(selection):
+    labels = np.arange(200) % 2
+    rows = np.random.default_rng(0).normal(np.outer(labels, [0, 0, 9, 0])).astype(np.float32)
+    assert np.flatnonzero(selection(Samples(rows, labels)).weight).tolist() == [2]
+
+
+def test_the_boltzmann_machine_s_filters_are_learnt_from_the_cases(make):
+    bright, dark = (
+        lst.train(make.case(contrast=contrast), method="crbm", steps=20).predictor.parameters()["rbm.filters"]
+        for contrast in (100, -100)
+    )
+    assert np.abs(bright - dark).max() > 0.01
 
 
 def test_the_contour_grows_from_the_dark_core_to_the_paler_rim(make, dice):

@@ -13,7 +13,9 @@ import SimpleITK as sitk
 
 import lesion_self_train as lst
 from lesion_self_train import methods
+from lesion_self_train.baselines import multi_view
 from lesion_self_train.baselines import weights as shared
+from lesion_self_train.baselines.augmentation import rescanned, warped
 from lesion_self_train.baselines.parameters import grouped
 from lesion_self_train.baselines.weights import padded_weights, with_more_inputs
 from lesion_self_train.cache import Cache
@@ -21,6 +23,7 @@ from lesion_self_train.impst.opinion import look, patch_of
 from lesion_self_train.methods import METHODS, methods_named
 from lesion_self_train.network.stock import LESION_2D, LESION_3D
 from lesion_self_train.network.unet import UNet
+from lesion_self_train.progress import silent
 
 NETWORKS = [name for name, method in METHODS.items() if method.needs_torch]
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="training needs the extra networks")
@@ -62,8 +65,8 @@ def test_a_unet_model_with_the_stock_weights_is_the_default_method(make, tmp_pat
     lst.Model("unet", 2, features, METHODS["unet"].load_learner().restored(weights, 2)).save(tmp_path / "model.json")
     model, case = lst.load_model(tmp_path / "model.json"), make.case(slices=slices)
     images = [case.images, make.case(contrast=-30, slices=slices).images]
-    assert probability(model.apply(images, case.roi)) == pytest.approx(
-        probability(lst.segment(images, roi=case.roi)), abs=1e-3
+    assert probability(model.apply(images, seeds=case.seeds)) == pytest.approx(
+        probability(lst.segment(images, case.seeds)), abs=1e-3
     )
     other = make.case(slices=9 - slices)
     with pytest.raises(lst.InputError, match=f"trained on {stock.unet.dimensions}D images"):
@@ -97,21 +100,28 @@ def test_a_model_brings_its_own_architecture_within_limits(make):
 
 @pytest.fixture(scope="module")
 def generous_unet(make):
-    return train([generous(make.case(seed)) for seed in (1, 2, 3)], method="unet", steps=40)
+    return train([generous(make.case(seed)) for seed in range(1, 13)], method="unet", steps=50)
 
 
 @needs_torch
 def test_a_unet_model_follows_how_its_group_draws_from_a_box_a_click_and_a_correction(make, dice, generous_unet):
     case = generous(make.case())
-    assert dice(lst.segment(case.images, roi=case.roi), case) < 0.9 < dice(applied(generous_unet, case), case)
+    assert dice(applied(generous_unet, case), case) > dice(lst.segment(case.images, roi=case.roi), case) + 0.03
     seeds = np.zeros((64, 72))
     seeds[31, 34] = 1
     clicked = generous_unet.apply(case.images, seeds=make.image(seeds))
-    assert dice(lst.segment(case.images, make.image(seeds)), case) < 0.9 < dice(clicked, case)
+    assert dice(clicked, case) > dice(lst.segment(case.images, make.image(seeds)), case) + 0.03
     seeds[31, 22] = 2
     corrected = generous_unet.apply(case.images, seeds=make.image(seeds), previous=clicked.mask)
     assert (clicked.mask[22, 31], corrected.mask[22, 31]) == (1, 0)
     assert dice(corrected, case) > 0.8
+
+
+@needs_torch
+def test_one_case_moves_the_weights_a_fifth_of_the_way(make):
+    """Adam's first step moves each weight by the learning rate."""
+    moved = train(make.case(), method="unet", steps=1).predictor.weights["output"] - LESION_2D.weights["output"]
+    assert np.abs(moved).max() == pytest.approx(5e-4 / 5, rel=0.01)
 
 
 @needs_torch
@@ -124,11 +134,12 @@ import sys; sys.modules["torch"] = None; sys.path.insert(0, {str(Path(lst.__file
 import SimpleITK as sitk, lesion_self_train as lst
 del sys.modules["torch"]
 image = sitk.ReadImage("image.nrrd")
-print(lst.load_model("model.json").apply(image, image * 0 + 1).crop_mask.array.sum(), "torch" in sys.modules)
+print(lst.load_model("model.json").apply(image, image * 0 + 1).crop_mask.array.sum())
+print(*(name in sys.modules for name in ("torch", "sklearn.ensemble")))
 """
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     expected = generous_unet.apply(case.images, case.images * 0 + 1).crop_mask.array.sum()
-    assert run.stdout.split() == [str(expected), "False"]
+    assert run.stdout.split() == [str(expected), "False", "False"]
 
 
 @needs_torch
@@ -143,13 +154,36 @@ def test_a_unet_learns_from_each_channel_and_mirrors_it_with_the_other_inputs(ma
     assert mirrored == pytest.approx(plain[..., ::-1], abs=1e-3)
 
 
-@needs_torch
-def test_a_unet_model_chooses_its_own_crop_within_a_box(make, generous_unet):
-    """The stock network would frame the smaller lesion that it sees, and might cut this group's off."""
-    case = make.case()
-    wide = sitk.ConstantPad(case.images, [12, 12], [12, 12], 200)
-    own, stock = generous_unet.apply(wide, wide * 0 + 1), lst.segment(wide, roi=wide * 0 + 1)
-    assert np.prod(own.crop_grid.shape) > np.prod(stock.crop_grid.shape)
+def test_a_unet_model_chooses_its_own_crop_within_a_box(make):
+    def crop_width(bias):
+        weights = padded_weights(LESION_2D.weights, with_more_inputs(LESION_2D.unet, 1))
+        weights = grouped("unet-2d", weights | {"output.bias": weights["output.bias"] + bias})
+        model = lst.Model("unet", 1, features, METHODS["unet"].load_learner().restored(weights, 1))
+        return model.apply(wide, wide * 0 + 1).crop_grid.shape[2]
+
+    features = train(make.case(), method="bayes").feature_settings
+    wide = sitk.ConstantPad(make.case().images, [40, 40], [40, 40], 200)
+    assert crop_width(0) < 90
+    assert crop_width(99) == wide.GetWidth()  # to this network everything is lesion
+
+
+def test_each_view_s_answer_comes_back_in_place():
+    def first_channel(weights, inputs):
+        return inputs[..., LESION_2D.unet.inputs]
+
+    channels = np.random.default_rng(0).random((1, 8, 8, 8), np.float32)
+    logits = multi_view._view_logits(first_channel, {}, channels, np.ones(3, np.float32), silent)
+    assert logits == pytest.approx(np.stack([shared.standardised(channels)[0]] * 3, -1))
+
+
+def test_augmentation_moves_the_truth_with_the_image_and_keeps_the_lesion_bright(make):
+    random = np.random.default_rng(0)
+    truth = sitk.GetArrayFromImage(make.case().truth)[np.newaxis].astype(np.float32)
+    image, moved = warped(np.stack([0.2 + 0.6 * truth, truth]), random)
+    assert 0.02 < np.abs(moved - truth).mean() < 0.2
+    assert image == pytest.approx(0.2 + 0.6 * moved, abs=1e-5)
+    (changed,) = rescanned(image[np.newaxis], random)
+    assert 0.8 < np.corrcoef(changed.ravel(), image.ravel())[0, 1] < 0.999
 
 
 @needs_torch

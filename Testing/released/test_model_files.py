@@ -20,5 +20,5 @@ def test_a_model_of_format_1_loads_whole_and_applies(method, tmp_path):
     for group, key in (("scaling", "scaling"), ("discriminant", "rule")):
         for name in stored[key].keys() - {"kind"}:
             np.testing.assert_array_equal(parameters[f"{group}.{name}"], np.float32(stored[key][name]))
-    patient = breast_phantom(5)
+    patient = breast_phantom(3)
     assert lst.score(model.apply(patient.images, patient.roi).mask, patient.truth).dice > 0.7

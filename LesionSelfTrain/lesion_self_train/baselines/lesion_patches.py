@@ -15,6 +15,7 @@ from ..image.grid import Box, Shape, bounding_box, box_corners, box_shape, clipp
 from ..image.intensity import normalise
 from ..image.scales import resized
 from ..image.volume import Floats
+from .augmentation import rescanned, warped
 from .learner import SeededCrop
 from .weights import held_in_memory
 
@@ -23,6 +24,7 @@ _MARGINS = (0.1, 0.65)  # of the lesion's extent, on each side
 _LEAST_MARGIN = 1.5  # voxels
 _SQUARED = 0.3  # the share of crops whose short sides are lengthened, as the zoom does
 _MOST_ASPECT = 1.6
+_AUGMENTED = 0.7  # the share that are warped, and again the share whose intensities change
 _TURNED = 0.5  # the share that are flipped and transposed freely; the others keep up and down, as ultrasound needs
 
 
@@ -49,6 +51,10 @@ class TrainingLesion:
         stack = resized(np.concatenate([self.crop.channels[:, *box], self.truth[np.newaxis, *box]]), shape)
         for channel in stack[:-1]:
             normalise(channel, robust=self.crop.settings.normalise == "robust")
+        if random.random() < _AUGMENTED:
+            stack = warped(stack, random)
+        if random.random() < _AUGMENTED:
+            stack[:-1] = rescanned(stack[:-1], random)
         turned = random.random() < _TURNED
         stack = np.flip(stack, tuple(axis for axis in ((1, 2, 3) if turned else (3,)) if random.random() < 0.5))
         if turned and random.random() < 0.5:

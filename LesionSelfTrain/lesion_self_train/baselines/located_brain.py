@@ -67,6 +67,10 @@ class LocatedBrain:
         deep = bounding_box(brain.beneath_cortex) or grid.box
         self._centre = grid.world_points([(span.start + span.stop - 1) / 2 for span in deep])
 
+    def inside(self, index: int) -> Mask:
+        """Where a lesion may lie in this slice."""
+        return np.asarray(self._depth[index] > 0)
+
     def inputs(self, index: int, rows: slice, columns: slice, gain: float = 1) -> Floats:
         """Part of one slice, indexed (row, column, input).
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage as ndi
 from scipy.special import expit
 
 from ..crop.crop import Crop
@@ -40,13 +41,18 @@ class _LocationPredictor:
             raise InputError("A location-unet model searches the whole brain; leave the box out.")
         progress(0, "Stripping the skull")
         brain, unet = Brain.of(crop), self.unet
-        located, (slices, rows, columns) = LocatedBrain(brain, self.lesion_excess), brain.beneath_cortex.shape
+        located = LocatedBrain(brain, self.lesion_excess)
 
         def labelled(index: int) -> Floats:
-            inputs = located.inputs(index, slice(0, rows), slice(0, columns))
-            padded = np.pad(inputs, [(0, -rows % unet.stride), (0, -columns % unet.stride), (0, 0)], "edge")
-            return np.asarray(expit(unet(self.weights, padded[np.newaxis])[0, :rows, :columns]))
+            inside = located.inside(index)
+            found = np.zeros(inside.shape, np.float32)
+            for part in ndi.find_objects(inside.view(np.uint8)):
+                inputs = located.inputs(index, *part)
+                padded = np.pad(inputs, [*((0, -size % unet.stride) for size in inputs.shape[:2]), (0, 0)], "edge")
+                found[part] = expit(unet(self.weights, padded[np.newaxis])[0, *map(slice, inputs.shape[:2])])
+            return found * inside
 
+        slices = len(brain.beneath_cortex)
         probability = np.zeros(brain.grid.shape, np.float32)
         probability[brain.box] = for_each(labelled, range(slices), crop.settings.threads, progress, "Classifying")
         return Estimate(resized(probability, crop.grid.shape))

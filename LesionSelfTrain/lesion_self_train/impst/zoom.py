@@ -20,6 +20,7 @@ from .opinion import SURE_LOGIT, Network, first_look, patch_seeds, stock_network
 _FREE_LOOKS = 4  # after these the crop may only grow, so zooming always ends
 _MOST_ZOOM = 4  # in one step
 _TOLERANCE = 1.3  # a crop within this factor of the wanted one is kept
+_MODEL_TOLERANCE = 2  # a model's network has learnt from rois, and what it misses at first is lost by zooming in
 _MOST_ASPECT = 1.6
 _BETWEEN_STARTS = 3
 _NARROWEST_START = 32  # voxels
@@ -97,6 +98,7 @@ def zoomed(
 ) -> Box:
     """Starting from `box`, fit the crop to the lesion that touches `focus`, or else to the largest one."""
     grid, bounds = cropper.grid, bounds_of(cropper, prompt)
+    tolerance = _TOLERANCE if network is stock_network else _MODEL_TOLERANCE
     box, looks = intersection(box, bounds), 0
     while True:
         progress(0, "Finding the lesion")
@@ -113,7 +115,7 @@ def zoomed(
         wanted = union([_framed(start, stop, grid), _around((start + stop) / 2, size / _MOST_ZOOM, grid)])
         looks += 1
         wanted = intersection(wanted if looks < _FREE_LOOKS else union([wanted, box]), bounds)
-        if wanted == box or (not cut.any() and (looks >= _FREE_LOOKS or _is_close(box, wanted))):
+        if wanted == box or (not cut.any() and (looks >= _FREE_LOOKS or _is_close(box, wanted, tolerance))):
             return box
         box = wanted
 
@@ -149,6 +151,6 @@ def _around(middle: ArrayLike, sides: NDArray[np.number], grid: Grid) -> Box:
     return clipped_box(np.rint(middle - np.maximum(sides / 2, 1.5)), np.rint(middle + np.maximum(sides / 2, 1.5)), grid)
 
 
-def _is_close(box: Box, wanted: Box) -> bool:
+def _is_close(box: Box, wanted: Box, tolerance: float) -> bool:
     shift = np.abs(np.subtract(box_corners(box), box_corners(wanted))).max(axis=0)
-    return bool((shift <= np.maximum(1, (_TOLERANCE - 1) / 2 * np.array(box_shape(wanted)))).all())
+    return bool((shift <= np.maximum(1, (tolerance - 1) / 2 * np.array(box_shape(wanted)))).all())

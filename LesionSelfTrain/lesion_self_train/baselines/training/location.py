@@ -18,7 +18,7 @@ _STEPS = 500
 _BATCH = 12
 _TILE = 48
 _ON_LESION = 0.4  # of the tiles
-_GAIN = 0.15  # the spread of the logarithm of a lesion's contrast
+_GAIN = 0.25  # the spread of the logarithm of a lesion's contrast
 
 
 def train_location(
@@ -32,7 +32,7 @@ def train_location(
 
     def batch_loss(predict: Predict, criterion: Criterion, random: np.random.Generator) -> Tensor:
         chosen = random.integers(len(cases), size=_BATCH)
-        tiles = [_tile(*indexed[number], random) for number in chosen]
+        tiles = [_tile(indexed[number], random) for number in chosen]
         inputs, truth = (on_device(np.array(part)) for part in zip(*tiles, strict=True))
         # Tiles are scored in fours, since most hold no lesion.
         return criterion(predict(inputs).reshape(_BATCH // 4, -1), truth.reshape(_BATCH // 4, -1))
@@ -40,9 +40,8 @@ def train_location(
     return trained_weights(unet, ALL_LESIONS, batch_loss, _STEPS, options, progress, threads)
 
 
-def _tile(
-    brain: LocatedBrain, truth: Mask, lesion_voxels: Indices, random: np.random.Generator
-) -> tuple[Floats, Floats]:
+def _tile(case: tuple[LocatedBrain, Mask, Indices], random: np.random.Generator) -> tuple[Floats, Floats]:
+    brain, truth, lesion_voxels = case
     on_lesion = len(lesion_voxels) and random.random() < _ON_LESION
     index, *point = np.unravel_index(random.choice(lesion_voxels if on_lesion else truth.size), truth.shape)
     starts = (point - random.integers(_TILE, size=2)).clip(0, np.maximum(0, np.array(truth.shape[1:]) - _TILE))

@@ -19,7 +19,7 @@ type Criterion = Callable[[Tensor, Tensor], Tensor]
 type BatchLoss = Callable[[Predict, Criterion, np.random.Generator], Tensor]
 """Draws a batch, and gives the network's loss on it."""
 
-_FINE_TUNING_RATE, _SCRATCH_RATE = 3e-4, 2e-3
+_FINE_TUNING_RATE, _SCRATCH_RATE = 5e-4, 2e-3
 _SCRATCH_STEPS = 8  # times as many as from the stock weights
 _WARM_UP = 0.1  # of the steps
 

@@ -22,10 +22,11 @@ from ...network.unet import UNet, Weights
 from ...progress import Progress
 from ..lesion_patches import TrainingLesion
 from ..options import TrainingOptions
-from ..weights import standardised
+from ..weights import padded_weights, standardised
 from .loop import Criterion, on_device, trained_weights
 
-_STEPS = 300
+_STEPS_FOR_EACH, _STEPS = 25, (100, 600)  # for each lesion, within these limits
+_STOCK_LESIONS = 4  # the stock weights count as much as this many
 _BATCH = 4
 _ROI_ALONE, _ROI, _CLICK = 0.5, 0.3, 0.5  # shares: of the batches, then of the crops in the other batches
 _SECOND_LOOK = 0.3  # of the steps also train the look that follows self-training or a correction, at twice the cost
@@ -34,6 +35,11 @@ _SECOND_LOOK = 0.3  # of the steps also train the look that follows self-trainin
 def train_unet(
     unet: UNet, stock: Stock, lesions: Sequence[TrainingLesion], options: TrainingOptions, progress: Progress
 ) -> Weights:
+    """A few lesions are soon learnt by heart, so the result is a mean of the trained weights and the stock ones.
+
+    Wortsman et al., CVPR 2022.
+    """
+
     def batch_loss(predict: Predict, criterion: Criterion, random: np.random.Generator) -> Tensor:
         batch = _batch([lesions[number] for number in random.integers(len(lesions), size=_BATCH)], random)
 
@@ -46,7 +52,12 @@ def train_unet(
         patch = Patch(batch["grey"], lesion.float(), background.float(), batch["roi"], nothing, nothing, batch["voxel"])
         return criterion(with_channels(network_inputs(patch, torch)), batch["truth"])
 
-    return trained_weights(unet, stock, batch_loss, _STEPS, options, progress, lesions[0].crop.settings.threads)
+    steps = int(np.clip(_STEPS_FOR_EACH * len(lesions), *_STEPS))
+    trained = trained_weights(unet, stock, batch_loss, steps, options, progress, lesions[0].crop.settings.threads)
+    if options.from_scratch:
+        return trained
+    start, share = padded_weights(stock.weights, unet), len(lesions) / (len(lesions) + _STOCK_LESIONS)
+    return {name: start[name] + share * (trained[name] - start[name]) for name in trained}
 
 
 def _batch(lesions: Sequence[TrainingLesion], random: np.random.Generator) -> Batch:
