@@ -8,15 +8,19 @@ from scipy import ndimage as ndi
 from scipy.special import expit
 
 from ..crop.components import touching
+from ..crop.crop import Crop
 from ..crop.cropper import Cropper
 from ..crop.prompt import Prompt, mask_on, parts_of
+from ..crop.seeds import Seeds
 from ..estimate import Estimate, Estimator
-from ..image.grid import Box, Grid, overlap, union, within
+from ..image.grid import Box, Grid, contains, overlap, union, widened, within
 from ..image.volume import Mask, Volume
 from ..progress import Progress
 from . import constants
+from .contrast import Contrast, within_reach
 from .zoom import box_for, framed, zoomed
 
+_REACH = 16  # pixels
 _CORE = 0.6  # of a finding's greatest depth
 
 
@@ -29,7 +33,7 @@ def refined_parts(
         own = replace(prompt, previous=part)
         box = zoomed(cropper, own, framed(cropper.grid.box_around(part.grid), cropper.grid), part, progress)
         crop = cropper.crop(box)
-        found = estimator(replace(crop, settings=replace(crop.settings, scope="marked")), own.on(crop.grid), progress)
+        found = _marked_estimate(estimator, crop, own.on(crop.grid), progress)
         lesion = found.probability > 0.5
         others = lesion & ~touching(lesion, mask_on(crop.grid, part))
         yield box, replace(found, probability=found.probability * ~others)
@@ -43,33 +47,56 @@ def corrected(
     A lesion stroke adds the connected part that the method now finds around it. A background stroke removes one.
     """
     assert prompt.previous is not None
-    grid, outline, parts = cropper.grid, prompt.previous, []
+    grid, outline, parts, many = cropper.grid, prompt.previous, [], cropper.settings.scope == "all"
     for stroke, adds in _contradictions(prompt):
         if (mask_on(stroke.grid, outline)[stroke.array] == adds).all():
             continue  # an earlier stroke's change has covered this one
         lesion = _lesion_at(stroke, outline, grid)
-        if lesion and not adds and cropper.settings.scope == "all" and _is_false_finding(lesion, stroke, prompt):
+        if lesion and not adds and many and _is_false_finding(lesion, stroke, prompt):
             outline = _changed(outline, lesion, False, grid)
             continue
         own = replace(prompt, previous=lesion)
-        if lesion:
-            start = framed(union(grid.box_around(part.grid) for part in (lesion, stroke)), grid)
-            box = zoomed(cropper, own, start, _changed(lesion, stroke, True, grid), progress)
-        else:
-            box = box_for(cropper, own, stroke, progress)
+        box = _box_for_correction(cropper, own, stroke, progress)
         crop = cropper.crop(box)
         seeds = own.on(crop.grid)
-        found = estimator(replace(crop, settings=replace(crop.settings, scope="marked")), seeds, progress)
+        found = _marked_estimate(estimator, crop, seeds, progress)
         before, at = mask_on(crop.grid, outline), mask_on(crop.grid, stroke)
         if adds:
-            sure = (found.probability > expit(constants.CHANGE_LOGIT)) & crop.inside & ~seeds.background
-            change = touching(sure & ~before & ~seeds.excluded | at, at)
+            free = (found.probability > expit(constants.CHANGE_LOGIT)) & crop.inside & ~(before | seeds.excluded)
+            change = touching(free & ~seeds.background & (not many or _like(crop, at)) | at, at)
         else:
-            change = touching((found.probability < expit(-constants.CHANGE_LOGIT)) & before & ~seeds.lesion | at, at)
-            change |= _cut_off(mask_on(crop.grid, lesion) & ~change, seeds.lesion)
+            free = (found.probability < expit(-constants.CHANGE_LOGIT)) & before & ~seeds.lesion
+            change = touching(free | at, at)
+            if lesion and contains(box, grid.box_around(lesion.grid)):
+                change |= _cut_off(mask_on(crop.grid, lesion) & ~change, seeds.lesion)
         outline = _changed(_changed(outline, Volume(change, crop.grid), adds, grid), stroke, adds, grid)
         parts.append((box, found))
     return outline, parts
+
+
+def _marked_estimate(estimator: Estimator, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
+    return estimator(replace(crop, settings=replace(crop.settings, scope="marked")), seeds, progress)
+
+
+def _box_for_correction(cropper: Cropper, prompt: Prompt, stroke: Volume, progress: Progress) -> Box:
+    """The crop of the lesion in `prompt.previous`. Of a confluent one among many, only what lies near the stroke."""
+    grid, lesion = cropper.grid, prompt.previous
+    if lesion is None:
+        return box_for(cropper, prompt, stroke, progress)
+    both = _changed(lesion, stroke, True, grid)
+    box, near = (
+        grid.box_around(both.grid),
+        widened(grid.box_around(stroke.grid), _REACH / grid.pixel_steps(grid.shape), grid),
+    )
+    if cropper.settings.scope == "all" and not contains(near, box):
+        return near
+    return zoomed(cropper, prompt, framed(box, grid), both, progress)
+
+
+def _like(crop: Crop, stroke: Mask) -> Mask:
+    """What is nearer to the stroke's intensity than to that of its surroundings."""
+    host = within_reach(stroke, _REACH) & ~stroke
+    return Contrast.between(crop.values_in(stroke), crop.values_in(host))(crop.channels) > 0.5 if host.any() else stroke
 
 
 def _contradictions(prompt: Prompt) -> list[tuple[Volume, bool]]:
