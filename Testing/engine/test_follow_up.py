@@ -79,6 +79,13 @@ def test_a_small_new_lesion_with_a_sharp_edge_is_found():
     assert changes(lst.follow_up(image, masks, later))["Lesion 2"] == ("new", None)
 
 
+@pytest.mark.parametrize(("beside", "statuses"), [([((0, 8, 19), 2.5)], ["present"]), ([], ["present", "new"])])
+def test_tissue_that_has_moved_beside_a_lesion_is_not_new_but_a_satellite_is(beside, statuses):
+    image, masks = exam([((0, 0, 0), 14), *beside], slices=1)
+    later, _ = exam([((0, 0, 0), 14), ((0, -3, 20), 2.5)], later=True, slices=1)
+    assert [row["status"] for row in lst.follow_up(image, masks["A"], later).rows(calibrated=True)] == statuses
+
+
 def test_lesions_that_were_outlined_in_both_exams_are_only_paired():
     later, outlined = exam([(THIRD, 4), (FIRST, 10)], later=True)
     followed = lst.follow_up(*exam([(FIRST, 8), (SECOND, 6)]), later, outlined)

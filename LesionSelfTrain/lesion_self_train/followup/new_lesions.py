@@ -17,6 +17,7 @@ _MOST_CANDIDATES = 100
 _LEAST_RISE = 0.5  # of the known lesion's contrast
 _LEAST_WIDTH = 3  # voxels
 _MARGIN = 3  # voxels
+_PUSHED = 3.5  # radii from the known lesion's centre
 _MOST_ALIKE = 0.1  # of its margin
 _MOST_EARLIER_CONTRAST = 0.3  # of its own
 
@@ -45,10 +46,23 @@ def new_lesions(like: Template, earlier: Exam, later: Exam, known: Sequence[Volu
         if taken[grid.box_around(part.grid)][part.array].any() or not (own := Template.of(part, later)):
             continue
         contrast = float(like.weights @ own.weights / (own.weights @ own.weights))
+        if _was_pushed(own, like, Volume(before, grid), Volume(after, grid)):
+            continue
         if contrast > _LEAST_RISE and _stands_alone(part, Volume(after, grid), contrast):
             match = best_match(own, later, earlier)
             if match and match.contrast < _MOST_EARLIER_CONTRAST:
                 yield part
+
+
+def _was_pushed(candidate: Template, lesion: Template, before: Volume, after: Volume) -> bool:
+    """Tissue beside a lesion moves as that grows or shrinks, so there a likeness may lie a lesion's radius away."""
+    if np.linalg.norm(candidate.centre - lesion.centre) > _PUSHED * lesion.radius:
+        return False
+    box, grid = after.grid.box_around(candidate.mask.grid), before.grid
+    around = before.cropped(widened(box, np.ceil(lesion.radius / grid.spacing), grid))
+    others = around.array[~ndi.maximum_filter(labels_on(around.grid, lesion.mask) != 0, 2 * _MARGIN + 1)]
+    level = np.median(after.array[box][candidate.mask.array])
+    return bool(np.count_nonzero(others > level - _LEAST_RISE / 2) >= np.count_nonzero(candidate.mask.array) / 2)
 
 
 def _stands_alone(part: Volume, image: Volume, contrast: float) -> bool:

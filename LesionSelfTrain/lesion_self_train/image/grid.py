@@ -87,7 +87,7 @@ def box_corners(box: Box) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def clipped_box(start: ArrayLike, stop: ArrayLike, grid: Grid) -> Box:
-    first, last = np.minimum(np.maximum([start, stop], 0), grid.shape).astype(int).tolist()
+    first, last = np.minimum(np.maximum(np.array([start, stop]), 0), grid.shape).astype(int).tolist()
     return tuple(map(slice, first, last))
 
 

@@ -15,7 +15,7 @@ BIAS = 0.0
 CHANGE_LOGIT = -0.4  # how sure the method must be to overturn the previous outline beside a stroke
 
 # Finding all lesions
-SURROUND_WEIGHT = 1.5
+SURROUND_WEIGHT = 2.0
 SEARCH_BIAS = 0.3
 PEAK_WEIGHT = 12.0
 PEAK_LEVEL = 0.8  # of the marked lesions' contrast
