@@ -6,7 +6,6 @@ from panel_checks import cells, expand
 from user import centre_of_view, click, dice, drag, look_at, open_panel, screenshot, scroll_to, settle, voxels
 
 CLICK = (-7.5, 0), (-7.5, 0)  # a drag's ends, in mm to the right and front of the lesion's centre
-CORRECTION = (-4, 10), (4, 10)
 
 
 def load_sample():
@@ -15,6 +14,7 @@ def load_sample():
     slicer.util.setStatusBarVisible(False)
     slicer.util.selectModule("SampleData")
     slicer.util.findChild(slicer.util.getModuleWidget("SampleData").parent, "BreastPhantomPushButton").click()
+    slicer.modules.sequences.toolBar().hide()
     centre = np.array([centre_of_view(view)[axis] for axis, view in enumerate(("Yellow", "Green", "Red"))])
     look_at(centre, width=85)
     return centre
@@ -24,6 +24,16 @@ def paint(centre, ends):
     drag(*(np.add(centre, (*end, 0)) for end in ends))
     view = slicer.app.layoutManager().sliceWidget("Red").sliceView()
     view.interactorObserver().GetInteractor().LeaveEvent()  # the pointer goes to the panel, and the brush with it
+
+
+def furthest_excess(panel, centre):
+    """Where the outline most plainly takes too much on the red view's slice."""
+    volume, grid = panel.workspace.case.volume, panel.workspace.images().leading.grid
+    truth = voxels(slicer.util.getNode("BreastPhantom*truth"), "Truth", volume)
+    excess = voxels(panel.preview.overlay.segmentation, "1", volume) & ~truth
+    offsets = grid.world_points(np.argwhere(excess)) * (-1, -1, 1) - centre
+    offsets = offsets[np.abs(offsets[:, 2]) <= grid.spacing[0] / 2, :2]
+    return offsets[np.linalg.norm(offsets, axis=1).argmax()]
 
 
 def show_in_3d(form):
@@ -49,7 +59,7 @@ def check_the_tutorial_in_the_module():
     assert first.startswith("Preview: 1 lesion")
 
     click(panel, "backgroundButton")
-    paint(centre, CORRECTION)
+    paint(centre, [furthest_excess(panel, centre)] * 2)
     settle(panel)
     screenshot("correction")
     assert panel.ui.statusLabel.text != first
