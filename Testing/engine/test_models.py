@@ -27,11 +27,13 @@ def test_a_saved_model_segments_a_new_patient_from_another_scanner(make, dice, t
     assert np.array_equal(probability(result), probability(model.apply(case.images * 7 - 300, case.roi)))
 
 
-def test_the_default_model_finds_a_lesion_that_the_box_alone_misses(make, dice):
-    model, case = lst.train(make.case(1), [make.case(2)]), make.case(3)
-    wide = sitk.ConstantPad(case.images, [0, 0], [60, 0], 200)
-    box = wide * 0 + 1
-    assert dice(lst.segment(wide, roi=box), case) < 0.5 < 0.9 < dice(model.apply(wide, box), case)
+def test_the_default_model_chooses_its_kind_of_lesion_over_a_larger_cyst(make):
+    rows, columns = np.indices((64, 64))
+    cyst, lesion = np.hypot(rows - 30, columns - 30) < 17, np.hypot(rows - 49, columns - 49) < 6
+    image = make.image(np.random.default_rng(0).normal(200 - 30 * cyst + 100 * lesion, 8))
+    model, box = lst.train(make.case(1), [make.case(2)]), image * 0 + 1
+    alone, chosen = (result.mask for result in (lst.segment(image, roi=box), model.apply(image, box)))
+    assert [(mask[30, 30], mask[49, 49]) for mask in (alone, chosen)] == [(1, 0), (0, 1)]
 
 
 def test_the_default_model_leaves_a_patient_that_it_does_not_suit_to_the_box(make):

@@ -20,6 +20,7 @@ from .otsu import Contrast
 _SURE = 0.8
 _MOST_ON_RIM = 0.05  # a classifier that finds more lesion than this in sure background does not suit the patient
 _LEAST_AGREEMENT = 0.1  # the classifier's mean probability within an outline that it lets stand
+_MOST_SHARED = 0.1  # of the first outline: a second that covers more is the same lesion, and drawn worse
 _REACH = 0.04  # of the crop's width: how far around a click the classifier must be sure
 _CORE = 0.9  # of the highest support
 
@@ -58,7 +59,8 @@ class _DefaultLearner(SelfTrainedBayes):
             or outline[click].any()
         ):
             return alone
-        return pipeline.estimate(crop, replace(seeds, lesion=click), part_of(progress, 0.8, 1))
+        other = pipeline.estimate(crop, replace(seeds, lesion=click), part_of(progress, 0.8, 1))
+        return alone if (other.probability[outline] > 0.5).sum() > _MOST_SHARED * outline.sum() else other
 
 
 def _click(probability: Floats, free: Mask) -> Mask:
