@@ -27,6 +27,7 @@ from LesionSelfTrainLib.scene.mrml.volumes import newVolume
 
 LARGE = (512, 512, 200)
 REPEATS = 5
+PATIENCE = 60  # seconds
 PHANTOM = breast_phantom(3)
 TO_RAS = np.array([-1, -1, 1])
 CENTRE = centreOf(Volume.of(PHANTOM.truth)) * TO_RAS
@@ -38,7 +39,7 @@ def timed(action, done=lambda: True):
 
     def tick():
         ticks.append(time.perf_counter())
-        if done():
+        if done() or ticks[-1] - ticks[0] > PATIENCE:
             loop.quit()
 
     timer.connect("timeout()", tick)
@@ -46,6 +47,7 @@ def timed(action, done=lambda: True):
     timer.start(1)
     loop.exec()
     timer.stop()
+    assert done(), "waited in vain"
     timer.disconnect("timeout()", tick)
     for name in slicer.app.layoutManager().sliceViewNames():
         slicer.app.layoutManager().sliceWidget(name).sliceView().forceRender()
