@@ -253,7 +253,9 @@ class Case(Stored):
         """Take it out of the scene, with every node that was made for it."""
         removeChart(self.enhancementChart)
         removeChart(self.roundsChart)
-        for node in (self.table, self.changes, self.scores, *self.owned[::-1], self.node):
+        last = [self.volume] if self.volume in self.owned else []  # so that no selector goes through the others
+        others = [node for node in self.owned[::-1] if node not in last]
+        for node in (self.table, self.changes, self.scores, *others, *last, self.node):
             remove(node)
 
     def upgrade(self) -> None:

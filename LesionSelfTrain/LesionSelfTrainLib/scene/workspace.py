@@ -40,6 +40,7 @@ class Workspace:
         self.jobs = Jobs(self._imagesKey)  # what the user asked for, besides the preview
         self.notice = ""  # the outcome of the user's last request, if it needs telling
         self.followed: Case | None = None  # the case at the last poll
+        self.release: Callable[[], object] = lambda: None  # lets go of the followed case's nodes before they go
         self._place: Hashable = None  # where the masks in the history lie
 
     @property
@@ -98,6 +99,7 @@ class Workspace:
 
     def remove(self, case: Case) -> None:
         if case == self.followed:
+            self.release()
             self.reset()
             self.options.volume = None
         case.remove()

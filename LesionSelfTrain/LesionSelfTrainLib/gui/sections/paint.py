@@ -28,6 +28,7 @@ class PaintSection(Section):
         self._placement: RoiPlacement | None = None
         self._case: Case | None = None  # the one that the brush was taken up for
         self._views: Hashable = None
+        workspace.release = self.exit
         self._attachEditor()
         ui.editor.setMRMLScene(panel.scene)
         panel.command(ui.lesionButton, partial(self.takeBrush, LESION), "L")
@@ -91,7 +92,9 @@ class PaintSection(Section):
 
     def exit(self) -> None:
         self._putToolsDown()
-        self.ui.editor.setSegmentationNode(None)
+        if self.ui.editor.segmentationNode():
+            self.ui.editor.setSourceVolumeNode(None)  # or it would go through the volumes as they are removed
+            self.ui.editor.setSegmentationNode(None)
         self._case = None
 
     def _tool(self) -> int | str | None:

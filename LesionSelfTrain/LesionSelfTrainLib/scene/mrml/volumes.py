@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from pathlib import Path
 
+import numpy as np
 import slicer
 import vtk
 
@@ -12,6 +13,8 @@ from lesion_self_train.image.volume import Volume
 from ..i18n import _
 from .geometry import Frame, ijkToRasOf, imageDataOf, moved, transformKey, viewOf
 from .nodes import nodesOf
+
+_WINDOW_SAMPLES, _WINDOW_PERCENTILES = 100_000, (0.1, 99.9)
 
 
 def volumeKey(node: slicer.vtkMRMLVolumeNode) -> Hashable:
@@ -32,9 +35,16 @@ def readVolume(node: slicer.vtkMRMLVolumeNode, frame: Frame) -> Volume:
     return moved(ownVoxels(node), node.GetParentTransformNode(), frame)
 
 
+def prepared(volume: Volume) -> Volume:
+    """A copy that `writeVolume` hands to a node as it is. It touches no node, so a worker can make it."""
+    image = imageDataOf(volume.array)
+    return Volume(viewOf(image, ijkToRasOf(volume.grid)).array, volume.grid, image)
+
+
 def writeVolume(node: slicer.vtkMRMLVolumeNode, volume: Volume, frame: Frame) -> None:
+    isPrepared = isinstance(volume.owner, vtk.vtkImageData)
     node.SetIJKToRASMatrix(ijkToRasOf(volume.grid))
-    node.SetAndObserveImageData(imageDataOf(volume.array))
+    node.SetAndObserveImageData(volume.owner if isPrepared else imageDataOf(volume.array))
     node.SetAndObserveTransformNodeID(frame and frame.GetID())
     node.CreateDefaultDisplayNodes()
 
@@ -59,8 +69,21 @@ def _originOf(node: slicer.vtkMRMLVolumeNode) -> Hashable:
 def newVolume(scene: slicer.vtkMRMLScene, name: str, volume: Volume, frame: Frame) -> slicer.vtkMRMLVolumeNode:
     kind = "vtkMRMLVectorVolumeNode" if volume.array.ndim == 4 else "vtkMRMLScalarVolumeNode"
     node = scene.AddNewNodeByClass(kind, name)
+    node.CreateDefaultDisplayNodes()
+    if volume.array.ndim == 3 and (window := _window(volume.array)):
+        node.GetDisplayNode().AutoWindowLevelOff()
+        node.GetDisplayNode().SetWindowLevelMinMax(*window)
     writeVolume(node, volume, frame)
     return node
+
+
+def _window(array: np.ndarray) -> list[float] | None:
+    """Slicer's automatic window, but from a sample of the voxels: it would go through them all."""
+    step = max(1, round((array.size / _WINDOW_SAMPLES) ** (1 / 3)))
+    sample = array[::step, ::step, ::step]
+    known = sample[np.isfinite(sample)]
+    window = np.percentile(known, _WINDOW_PERCENTILES).tolist() if known.size else [0, 0]
+    return window if window[0] < window[1] else None
 
 
 def _ijkToRas(node: slicer.vtkMRMLVolumeNode) -> vtk.vtkMatrix4x4:

@@ -16,7 +16,7 @@ from ..case import Case
 from ..encoding import annotationsFromJson
 from ..i18n import _
 from ..maps import writeSubtraction
-from ..mrml.volumes import newVolume
+from ..mrml.volumes import newVolume, prepared
 from ..options import Options
 from .folder import Folder
 
@@ -27,6 +27,7 @@ class Patient:
 
     name: str
     images: CaseImages
+    volumes: dict[int, Volume]  # the channels and phases that the command line would take, by their place in the scan
     subtraction: Volume | None
     saved: Annotations
     unfinished: dict[str, Any] | None
@@ -38,14 +39,15 @@ class Patient:
         progress(0.8, _("Reading the lesions"))
         phases, unfinished = images.phases, folder.readUnfinished(files)
         saved = Annotations() if unfinished else folder.readAnnotations(files, images)
-        return cls(files.name, images, phases.subtraction() if phases else None, saved, unfinished)
+        indices = sorted({*images.channel_indices, *images.phase_indices})
+        volumes = {index: prepared(Volume.of(images.scan.images[index])) for index in indices}
+        return cls(files.name, images, volumes, prepared(phases.subtraction()) if phases else None, saved, unfinished)
 
     def addTo(self, scene: slicer.vtkMRMLScene) -> Case:
-        """With the channels and phases that the command line would take."""
         images, nodes = self.images, {}
-        for index in sorted({*images.channel_indices, *images.phase_indices}):
+        for index, volume in self.volumes.items():
             name = f"{self.name} {self._titleOf(index)}".strip()
-            nodes[index] = newVolume(scene, name, Volume.of(images.scan.images[index]), None)
+            nodes[index] = newVolume(scene, name, volume, None)
         case, phases = Case.of(nodes[images.channel_indices[0]]), images.phases
         case.name, case.calibrated = self.name, images.units.calibrated
         case.owned = case.further = tuple(nodes.values())

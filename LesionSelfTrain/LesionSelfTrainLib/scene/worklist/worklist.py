@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 import slicer
@@ -21,7 +22,7 @@ from ..case import Case
 from ..encoding import annotationsToJson
 from ..i18n import _
 from ..jobs import Job, Jobs, messageOf
-from ..lesions import checkApart
+from ..lesions import accepted, checkApart
 from ..mrml.nodes import inScene
 from ..workspace import Workspace
 from .folder import REVIEWED, Folder
@@ -29,6 +30,7 @@ from .loading import Patient
 
 # One worker, so that a patient is never read while still being written, and no outline waits for a disk.
 _files = ThreadPoolExecutor(1, "LesionSelfTrainFiles")
+_HEAD_START = 0.3  # seconds for showing a patient, before that worker competes for Python's lock
 
 
 class Worklist:
@@ -119,9 +121,8 @@ class Worklist:
         """An outline that is still in hand is accepted first."""
         self._workspace.poll()
         self.checkSave()
-        if self._workspace.annotations.isInHand:
-            self._workspace.accept()
-        self._save()
+        annotations = self._workspace.annotations
+        self._save(accepted(annotations, self._workspace.preview.current()) if annotations.isInHand else annotations)
 
     def checkNoLesion(self) -> None:
         annotations = self._annotations()
@@ -131,7 +132,7 @@ class Worklist:
     def noLesion(self) -> None:
         self._workspace.poll()
         self.checkNoLesion()
-        self._save()
+        self._save(self._workspace.annotations)
 
     def skip(self) -> None:
         """A patient who is done stays done."""
@@ -206,6 +207,7 @@ class Worklist:
         self._open, self._noted = (case, patient.images), self._workspace.annotations
         self._saved = None if patient.unfinished else replace(self._noted, outline=None)
         self._show(case.subtraction or case.volume)
+        _files.submit(sleep, _HEAD_START)
         self._readOnly(self._nextAfter(self.index))
 
     def _annotations(self) -> Annotations:
@@ -230,12 +232,12 @@ class Worklist:
         stored = {"settings": self._workspace.options.changedSettings, "annotations": annotationsToJson(annotations)}
         self._noted = None  # if writing fails, leaving tries again, and is refused
         self._folder.writeUnfinished(self.cases[self.index], stored)
-        self._noted = annotations
+        self._noted = self._workspace.annotations
         self._unfinished.add(self.index)
 
-    def _save(self) -> None:
+    def _save(self, annotations: Annotations) -> None:
         assert self._open
-        index, files, annotations, read = self.index, self.cases[self.index], self._annotations(), self._open[1]
+        index, files, read = self.index, self.cases[self.index], self._open[1]
         images, features, nifti = self._workspace.images(), self._workspace.options.features, self.nifti
         checkApart(annotations)
         self._writeUnfinished(annotations)
@@ -257,11 +259,13 @@ class Worklist:
                 raise InputError(_("{name} is not saved: {problem}").format(name=files.name, problem=problem))
             self._unfinished.discard(index)
 
-        self._saves.start(work, saved)
-        self._saves.start(lambda progress: self._folder.write_table(), lambda nothing: None)
         self._saving.add(index)
         self._statuses[index] = Status.DONE if lesions else Status.NO_LESION
-        self._goOn()
+        try:
+            self._goOn()  # first, so that saving does not hold up the next patient
+        finally:
+            self._saves.start(work, saved)
+            self._saves.start(lambda progress: self._folder.write_table(), lambda nothing: None)
 
     def _tell(self, message: str) -> None:
         """Loading a patient clears the workspace's notice, so a message waits for that."""
