@@ -27,14 +27,14 @@ STEPS = {
         "BIAS": 0.3,
         "CLASSIFIER_WEIGHT": 0.2,
         "RIDGE": 0.0015,
-        "WINDOW": 0.15,
         "FIRST_CHANNEL_WEIGHT": 4,
         "FILL": 0.04,
+        "NARROW_PREFERENCE": 0.05,
         "ZOOM_LOGIT": 1,
         "FIRST_SIDE_2D": 100,
         "FIRST_SIDE_3D": 24,
     },
-    "corrected": {"CHANGE_LOGIT": 0.4},
+    "corrected": {"CHANGE_SLOPE": 2},
     "all": {"SEARCH_BIAS": 0.5, "SURROUND_WEIGHT": 0.5, "PEAK_LEVEL": 0.05, "PEAK_WEIGHT": 4, "NEARBY_WEIGHT": 2},
 }
 LEAST_GAIN = 0.001

@@ -51,6 +51,15 @@ def test_a_vessel_is_not_taken_for_a_nodule():
     assert mask[spheres(4, 4)].mean() > 0.85
 
 
+def test_a_nodule_on_the_wall_is_found_and_one_in_the_other_lung():
+    shape, centres = (50, 80, 130), [(25, 40, 30), (25, 14, 34), (25, 44, 98)]
+    lungs = ball((25, 40, 33), (22, 30, 26), shape) | ball((25, 40, 97), (22, 30, 26), shape)
+    nodules = sum(ball(centre, 5, shape) for centre in centres) > 0
+    mask = found(scan(~lungs | nodules), strokes(centres[0], 5, shape=shape), scope="all")
+    assert all(mask[centre] for centre in centres)
+    assert dice(mask, nodules) > 0.75
+
+
 def corrected(previous, truth, seeds):
     steps = []
     options = {"scope": "all", "previous": image(previous), "progress": lambda _, step: steps.append(step)}

@@ -33,6 +33,16 @@ def test_the_breast_phantom_from_one_slice_and_no_box(seed):
     assert ndi.distance_transform_edt(~truth, phantom.truth.GetSpacing()[::-1])[mask].max() < 15
 
 
+@pytest.mark.parametrize("seed", [1, 7])
+def test_a_click_on_a_dull_core_gives_the_mass_and_not_the_gland(seed):
+    phantom = breast_phantom(seed)
+    truth = sitk.GetArrayFromImage(phantom.truth) > 0
+    index, row, column = np.argwhere(truth).mean(axis=0).round().astype(int).tolist()
+    click = phantom.truth * 0
+    click[column - 1 : column + 2, row - 1 : row + 2, index] = 1
+    assert dice(sitk.GetArrayFromImage(lst.segment(phantom.images, click).mask) > 0, truth) > 0.8
+
+
 @pytest.mark.parametrize(("kept", "roi"), [((1,), None), ((1,), box()), ((2,), box()), ((), box())])
 def test_it_works_from_whatever_is_given(kept, roi):
     seeds = strokes() * np.isin(strokes(), kept)
@@ -230,7 +240,8 @@ def test_any_input_gives_a_result_or_a_clear_refusal(shape, seed, painted, greys
     ids=str,
 )
 def test_each_setting_takes_effect_and_still_finds_the_lesion(options):
-    values, seeds = image(scan(1 + ball(), noise=0.3)), image(strokes())
+    alike = ball((33, 18, 42), 4)  # which the classifier takes for lesion, and the network does not
+    values, seeds = image(scan(1 + (ball() | alike))), image(strokes())
     usual, changed = lst.segment(values, seeds), lst.segment(values, seeds, **options)
     assert not np.array_equal(usual.crop_probability.array, changed.crop_probability.array)
     assert dice(sitk.GetArrayFromImage(changed.mask) > 0, ball()) > 0.85

@@ -14,12 +14,16 @@ from ..crop.prompt import Prompt, mask_on, parts_of
 from ..crop.seeds import Seeds
 from ..estimate import Estimate, Estimator
 from ..image.grid import Box, Grid, contains, overlap, union, widened, within
-from ..image.volume import Mask, Volume
+from ..image.scales import coarse_shape, resized
+from ..image.volume import Floats, Mask, Volume
 from ..progress import Progress
 from . import constants
 from .contrast import Contrast, within_reach
 from .zoom import box_for, framed, zoomed
 
+_GROWN = 1.4  # a mask that grows by more had too tight a crop
+_NEAR = -0.5
+_DISTANCE_VOXELS = 8000
 _REACH = 16  # pixels
 _CORE = 0.6  # of a finding's greatest depth
 
@@ -30,13 +34,22 @@ def refined_parts(
     """An estimate for each part of `prompt.previous`."""
     assert prompt.previous is not None
     for part in parts_of(prompt.previous):
-        own = replace(prompt, previous=part)
-        box = zoomed(cropper, own, framed(cropper.grid.box_around(part.grid), cropper.grid), part, progress)
-        crop = cropper.crop(box)
-        found = _marked_estimate(estimator, crop, own.on(crop.grid), progress)
-        lesion = found.probability > 0.5
-        others = lesion & ~touching(lesion, mask_on(crop.grid, part))
-        yield box, replace(found, probability=found.probability * ~others)
+        box, found = _refined(cropper, replace(prompt, previous=part), estimator, progress)
+        grown = Volume(found.probability > 0.5, cropper.grid.cropped(box)).trimmed()
+        if grown and np.count_nonzero(grown.array) > _GROWN * np.count_nonzero(part.array):
+            box, found = _refined(cropper, replace(prompt, previous=grown), estimator, progress)
+        yield box, found
+
+
+def _refined(cropper: Cropper, prompt: Prompt, estimator: Estimator, progress: Progress) -> tuple[Box, Estimate]:
+    part = prompt.previous
+    assert part is not None
+    box = zoomed(cropper, prompt, framed(cropper.grid.box_around(part.grid), cropper.grid), part, progress)
+    crop = cropper.crop(box)
+    found = _marked_estimate(estimator, crop, prompt.on(crop.grid), progress)
+    lesion = found.probability > 0.5
+    others = lesion & ~touching(lesion, mask_on(crop.grid, part))
+    return box, replace(found, probability=found.probability * ~others)
 
 
 def corrected(
@@ -61,11 +74,12 @@ def corrected(
         seeds = own.on(crop.grid)
         found = _marked_estimate(estimator, crop, seeds, progress)
         before, at = mask_on(crop.grid, outline), mask_on(crop.grid, stroke)
+        needed = _needed_probability(at, lesion, crop.grid)
         if adds:
-            free = (found.probability > expit(constants.CHANGE_LOGIT)) & crop.inside & ~(before | seeds.excluded)
+            free = (found.probability > needed) & crop.inside & ~(before | seeds.excluded)
             change = touching(free & ~seeds.background & (not many or _like(crop, at)) | at, at)
         else:
-            free = (found.probability < expit(-constants.CHANGE_LOGIT)) & before & ~seeds.lesion
+            free = (found.probability < 1 - needed) & before & ~seeds.lesion
             change = touching(free | at, at)
             if lesion and contains(box, grid.box_around(lesion.grid)):
                 change |= _cut_off(mask_on(crop.grid, lesion) & ~change, seeds.lesion)
@@ -91,6 +105,15 @@ def _box_for_correction(cropper: Cropper, prompt: Prompt, stroke: Volume, progre
     if cropper.settings.scope == "all" and not contains(near, box):
         return near
     return zoomed(cropper, prompt, framed(box, grid), both, progress)
+
+
+def _needed_probability(stroke: Mask, lesion: Volume | None, grid: Grid) -> Floats | float:
+    """How sure the method must be to overturn the outline: the further from the stroke, the surer."""
+    if lesion is None:
+        return 0.5
+    shape, width = coarse_shape(grid, _DISTANCE_VOXELS), (lesion.grid.shape * lesion.grid.spacing)[1:].max()
+    distance = ndi.distance_transform_edt(resized(stroke, shape) == 0, grid.spacing * grid.shape / shape)
+    return resized(expit(_NEAR + constants.CHANGE_SLOPE * distance / width), grid.shape)
 
 
 def _like(crop: Crop, stroke: Mask) -> Mask:

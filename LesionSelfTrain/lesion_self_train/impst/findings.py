@@ -4,6 +4,7 @@ import numpy as np
 from scipy import ndimage as ndi
 from scipy.special import expit, logit
 
+from ..crop.components import touching
 from ..image.grid import TOUCHING, Grid
 from ..image.scales import blurred, coarse_shape, resized
 from ..image.volume import Floats, Mask
@@ -12,6 +13,7 @@ from . import constants
 # Lengths are in pixels, which are about millimetres.
 _AROUND = 3
 _PEAK = 0.7
+_REACH = 4
 _NEARBY = 20
 _COARSE_VOXELS = 100_000
 _CALIBRATION = 0.35  # the network is surer than it is right
@@ -30,11 +32,11 @@ def standing_out(contrast: Floats, opinion: Floats, grid: Grid) -> Floats:
 
 
 def rejected(found: Mask, opinion: Floats, standing: Floats, seeds: Mask, grid: Grid) -> Mask:
-    """The unmarked findings that are more likely not lesions.
+    """What was found but lies far from any seed, and from any voxel that is more likely lesion than not.
 
-    A finding's evidence is the network's opinion at its peak, how far that peak stands out, and how near a marked
-    lesion lies. The share of true findings in this patient is the prior, estimated by expectation maximisation
-    (Saerens et al., 2002).
+    A voxel's evidence is the network's opinion, how far it stands out, and how near a marked lesion lies; a finding's
+    is its best voxel's. The share of true findings in this patient is the prior, estimated by expectation
+    maximisation (Saerens et al., 2002).
     """
     numbers, count = ndi.label(found, TOUCHING)
     shape = coarse_shape(grid, _COARSE_VOXELS)
@@ -49,6 +51,7 @@ def rejected(found: Mask, opinion: Floats, standing: Floats, seeds: Mask, grid: 
     believed, prior = evidence[np.unique(numbers[found & (opinion > 0)])], 0.0
     for _ in range(_STEPS):
         prior = logit((expit(believed + prior).sum() + 1) / (len(believed) + 2))
-    wanted = evidence + prior > 0
-    wanted[numbers[seeds]] = True
-    return np.asarray(found & ~wanted[numbers])
+    cores = seeds.copy()
+    cores[found] |= _CALIBRATION * voxels + prior > 0
+    reach = np.rint(_REACH / grid.pixel_steps(grid.shape)).astype(int)
+    return found & ~touching(found & ndi.maximum_filter(cores, 2 * reach + 1), cores)

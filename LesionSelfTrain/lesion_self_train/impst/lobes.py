@@ -24,4 +24,5 @@ def marked_lobes(shape: Mask, background: Mask, lesion: Mask, spacing: NDArray[n
         return lobes
     nearest = ndi.distance_transform_edt(~cores, spacing, return_distances=False, return_indices=True)
     lobes = shape & own[tuple(nearest)]
-    return np.asarray(lobes & ~lesion if lobes[lesion].sum() <= lesion.sum() / 2 else np.zeros_like(shape))
+    kept = lesion if lesion.any() else shape
+    return np.asarray(lobes & ~lesion & (lobes[kept].mean() < 0.5))

@@ -21,6 +21,7 @@ type Network = Callable[[Crop, Floats, bool], Floats]
 MOST_LOGIT = 8
 SURE_LOGIT = 1.4  # a probability of 0.8
 _OUTLIER = 3  # widths of the crop's robust range
+_SHOWN = 0.3  # beyond the host tissue, as a share of the lesion's contrast
 _AIR = 0.08  # of the image's range
 _FAR = 1, 5  # of the lesion's contrast; beyond the second, the ring is more likely lesion that was missed
 BESIDE = 1 / 11  # of the patch's width
@@ -102,7 +103,7 @@ def _windowed(grey: Floats, lesion: Mask) -> Floats | None:
     far, (lowest, highest) = np.percentile(around, _FAR_PERCENT), np.percentile(sign * grey, (1, 99))
     if far > lowest + _AIR * (highest - lowest) or not _FAR[0] * (level - host) < host - far < _FAR[1] * (level - host):
         return None
-    return np.asarray(sign * np.maximum(sign * grey, host - constants.WINDOW * (level - host)), np.float32)
+    return np.asarray(sign * np.maximum(sign * grey, host - _SHOWN * (level - host)), np.float32)
 
 
 def _grey(channels: Floats, lesion: Mask) -> Floats:

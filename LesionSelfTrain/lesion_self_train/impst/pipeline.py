@@ -22,7 +22,6 @@ from .search import search
 from .texture import texture_columns
 
 _LOOKS = 2
-_FIRST_LOOK_WEIGHT = 0.33
 _FAR_SHARE = 0.02
 _FINEST_VOXELS = 500_000
 
@@ -53,7 +52,9 @@ def estimate(crop: Crop, seeds: Seeds, progress: Progress, network: Network = st
         patch = replace(patch, classifier=trained.estimator_.decision_function(rows).reshape(logit.shape))
         logit = look(crop, patch, network, mirrored=number % 2 == 1)
     assert trained is not None
-    logit += _FIRST_LOOK_WEIGHT * (first - logit) + constants.BIAS
+    # A few dabs on errors say little about the lesion, so in a correction the look that saw the outline leads.
+    correcting = seeds.previous is not None and (marked[0] | marked[1]).any()
+    logit += (2 if correcting else 1) / 3 * (first - logit) + constants.BIAS
     logit[_neighbours(logit, patch, crop)] = -MOST_LOGIT
     fine, classifier = coarse_crop(crop, _FINEST_VOXELS), trained.estimator_
     texture_logit = patch.classifier - classifier.intensity_logit(intensities)

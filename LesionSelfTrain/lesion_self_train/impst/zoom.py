@@ -51,13 +51,15 @@ def box_for(
     """Zoom from each start, and keep the crop whose outline depends least on the threshold.
 
     A click could mean a nodule, a mass or the whole gland. The measure is the stability of Kirillov et al. (2023).
+    In a volume a whole gland is stable too, so there the narrower crop is preferred.
     """
+    preference = constants.NARROW_PREFERENCE * (cropper.grid.shape[0] > 1)
 
     def ending(start: Box) -> tuple[float, Box]:
         box = zoomed(cropper, prompt, start, stroke, progress, network)
         logit, anchor = _marked_logit(cropper.crop(box), prompt, stroke, network)
         tight, loose = (touching((logit > level) | anchor, anchor).sum() for level in (SURE_LOGIT, -SURE_LOGIT))
-        return (tight - anchor.sum()) / max(1, loose), box
+        return (tight - anchor.sum()) / max(1, loose) - preference * np.log(max(box_shape(box))), box
 
     return max(map(ending, _starts(cropper, prompt, stroke)), key=lambda found: found[0])[1]
 

@@ -9,7 +9,7 @@ from .organs import brain, soft_tissue
 from .trainer import Batch, Predict, segmentation_loss
 
 _PLANES = 7
-_SHARES = ((brain, 0.72), (soft_tissue, 0.28))
+_SHARES = ((brain, 0.62), (soft_tissue, 0.38))
 
 
 def examples(count: int, shape: tuple[int, ...], device: torch.device) -> Batch:

@@ -71,16 +71,16 @@ def soft_tissue(c: Canvas, brightness: Tensor) -> Organ:
     radius, plain = c.log_uniform(3, 14), c.chance(0.2)
     depth = c.ellipsoid(_in_plane(c, (radius - c.uniform(0, 7)).clip(min=0)), radius, 0.12)
     depth = depth + c.uniform(0, 0.5) * c.field(1.5) * ~plain + 99 * c.chance(torch.where(plain, 0.6, 0.1))
-    image = c.log_uniform(0.02, 0.15) * c.fractal(1.5, 4)
+    image = c.log_uniform(0.02, 0.15) * c.fractal(1.5, 4) * ~plain
     gland = torch.sigmoid((c.fractal(c.log_uniform(0.25, 0.9)) + c.field(2) - c.uniform(0.3, 2)) * c.log_uniform(2, 8))
     clutter = c.chance(0.45) * c.uniform(0.15, 0.6) * ~plain
     image = image + clutter * gland
     for calibre in (c.uniform(0.03, 0.08), c.uniform(0.06, 0.15), c.uniform(0.1, 0.3)):
-        image = mixed(image, c.uniform(0.6, 1.2), vessels(c, calibre, c.chance(0)) * c.chance(0.65))
+        image = mixed(image, c.uniform(0.8, 1.25), vessels(c, calibre, c.chance(0)) * c.chance(0.75))
     wall = c.chance(0.5) & ~plain
     lesions = _masses(c, 0.1, 1.1).maximum(_masses(c, 0.1, 0.5)) + c.uniform(0, 0.08) * c.field(0.2) * ~plain
     lesions = lesions.minimum(depth)
-    image = _with_lesions(c, image * ~plain, lesions, c.uniform(0, 0.04) * ~plain, clutter, brightness)
+    image = _with_lesions(c, image, lesions, c.uniform(0, 0.04) * ~plain, clutter, brightness)
     others = c.uniform(0, 0.4) * c.fractal(0.8, 2) + c.uniform(0, 1) * c.inside(c.field(0.6) - 1.3, 0.1)
     rim = c.inside(c.uniform(0.1, 0.3) - (depth + c.uniform(0.1, 0.8)).abs()) * c.chance(0.6)
     beyond = torch.where(wall, c.uniform(0.8, 1.2) + others, mixed(-c.log_uniform(0.1, 2), c.uniform(0.4, 1.5), rim))
