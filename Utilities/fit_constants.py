@@ -22,7 +22,7 @@ from lesion_self_train.models.case import Case
 
 type Suite = list[Case]
 
-STEPS = {
+STEPS: dict[str, dict[str, float]] = {
     "marked": {
         "BIAS": 0.3,
         "CLASSIFIER_WEIGHT": 0.2,
