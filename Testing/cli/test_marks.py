@@ -98,14 +98,14 @@ def test_thin_white_strokes_survive_a_jpeg(case, quality):
 
 
 @pytest.mark.parametrize("depth", [0, 0.1])
-def test_a_box_drawn_flat_holds_its_slice(cli, case, depth):
+def test_a_box_drawn_flat_gives_the_whole_lesion(cli, case, depth):
     sitk.WriteImage(case.image, "image.nrrd")
     Path("a.mrk.json").write_text(
         json.dumps({"markups": [BOX | {"center": [-23, 23, 112.4], "size": [23, 23, depth]}]})
     )
     assert cli("segment", "image.nrrd", "--roi", "a.mrk.json", "-o", "out.nrrd").code == 0
-    found, truth = voxels(sitk.ReadImage("out.nrrd")), voxels(case.truth)[6]
-    assert 2 * (found[6] & truth).sum() / (found.sum() + truth.sum()) > 0.8
+    found, truth = voxels(sitk.ReadImage("out.nrrd")), voxels(case.truth)
+    assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.8
 
 
 @pytest.mark.parametrize(

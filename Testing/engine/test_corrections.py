@@ -68,8 +68,7 @@ def test_an_empty_previous_outline_is_a_first_run():
 )
 def test_refining_grows_and_shrinks_a_mask(rough):
     assert dice(rough, ball()) < 0.75
-    refined = sitk.GetArrayFromImage(lst.refine(image(scan(ball())), image(rough)).mask) > 0
-    assert 1 - dice(refined, ball()) < 0.4 * (1 - dice(rough, ball()))
+    assert dice(sitk.GetArrayFromImage(lst.refine(image(scan(ball())), image(rough)).mask) > 0, ball()) > 0.93
 
 
 def test_refining_fits_each_part_and_obeys_seeds():

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from scipy import ndimage as ndi
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
 
 from lesion_self_train.logistic import logistic_weights
 from lesion_self_train.network import stock
@@ -53,13 +53,17 @@ def test_the_inputs_are_the_same_in_training_and_in_use(torch):
     np.testing.assert_allclose(network_inputs(Patch(*arrays), np), in_training, atol=1e-4)
 
 
-def test_the_logistic_regression_is_scikit_learns():
+def test_the_logistic_regression_minimises_its_loss():
     random = np.random.default_rng(0)
     terms = random.standard_normal((3, 400))
     lesion = random.random(400) < expit(terms[0] - terms[1] - 1)
-    reference = LogisticRegression(C=1 / (0.05 * 400), fit_intercept=False, class_weight="balanced", tol=1e-8)
+
+    def loss(weights):
+        logit = weights @ terms
+        return (0.05 * weights @ weights - log_expit(logit[lesion]).mean() - log_expit(-logit[~lesion]).mean()) / 2
+
     weights = logistic_weights(terms, lesion[None], ~lesion[None], 0.05, np)
-    np.testing.assert_allclose(weights, reference.fit(terms.T, lesion).coef_, atol=1e-3)
+    np.testing.assert_allclose(weights[0], minimize(loss, np.zeros(3)).x, atol=1e-3)
 
 
 @pytest.mark.parametrize("shape", [(32, 32), (16, 16, 16)])

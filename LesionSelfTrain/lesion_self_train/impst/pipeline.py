@@ -37,6 +37,8 @@ def estimate(crop: Crop, seeds: Seeds, progress: Progress, network: Network = st
     progress(0, "Looking at the lesion")
     patch, first = first_look(crop, seeds, network)
     patch = replace(patch, previous=np.zeros_like(patch.previous))  # shown twice, an outline is only copied
+    if not (crop.has_roi or patch.lesion.any()):  # the network needs some prompt, so the crop serves as the roi
+        patch = replace(patch, roi=np.ones_like(patch.roi))
     logit, rounds = first, list[Round]()
     channels = patch_channels(crop)
     centre, spread = channels.mean(axis=(1, 2, 3), keepdims=True), channels.std(axis=(1, 2, 3), keepdims=True) + 1e-6
