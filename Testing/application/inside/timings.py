@@ -87,8 +87,11 @@ def time_outlines():
     panel = open_panel()
     look_at(CENTRE)
     report("first click after Slicer's start", [outlined(panel, lambda: dab(CENTRE + RIM))])
-    runs = {name: [] for name in ("engine", "click", "correction", "accept", "refine")}
+    runs = {name: [] for name in ("engine", "paint", "click", "correction", "accept", "refine")}
     for number in range(REPEATS):
+        press("Shift+E")
+        press("N")
+        runs["paint"].append(timed(lambda: dab(CENTRE + RIM)))
         press("Shift+E")
         panel.preview.reset()
         settle(panel)
@@ -102,6 +105,7 @@ def time_outlines():
         runs["refine"].append(timed(lambda: press("I"), lambda: not panel.workspace.job))
         press("D")
     engine = report("the engine alone, from that click", runs["engine"])
+    report("panel: a dab that starts no outline", runs["paint"])
     click = report("panel: a click", runs["click"])
     for name in ("correction", "accept", "refine"):
         report(f"panel: {name}", runs[name])
