@@ -60,6 +60,17 @@ def test_a_nodule_on_the_wall_is_found_and_one_in_the_other_lung():
     assert dice(mask, nodules) > 0.75
 
 
+@pytest.mark.parametrize("slip", [False, True])
+def test_fluid_is_not_sought_though_it_is_as_dark_on_t1_or_a_stroke_crosses_it(slip):
+    shape, centres = (40, 90, 90), [(20, 45, 30), (12, 28, 55), (27, 62, 52)]
+    brain, fluid = ball((20, 45, 45), (18, 40, 40), shape), ball((20, 45, 43), (6, 12, 8), shape)
+    lesions = sum(ball(centre, 4, shape) for centre in centres) > 0
+    flair, t1 = scan(brain * ~fluid + 0.5 * lesions, 0.05), scan(brain * ~fluid - 0.9 * lesions, 0.02, seed=1)
+    seeds = np.zeros(shape, np.uint8)
+    seeds[20, 45, 27 : 49 if slip else 33] = 1
+    assert dice(found([flair, t1], seeds, scope="all"), lesions) > 0.75
+
+
 def corrected(previous, truth, seeds):
     steps = []
     options = {"scope": "all", "previous": image(previous), "progress": lambda _, step: steps.append(step)}

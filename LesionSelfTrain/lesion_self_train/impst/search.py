@@ -79,7 +79,7 @@ def _outlined_contrast(crop: Crop, seeds: Seeds, contrast: Contrast) -> Contrast
         return contrast
     channels = crop.channels[:, slices]
     core = marked & (contrast(channels) >= np.percentile(contrast(channels)[marked], _CORE_PERCENT))
-    return Contrast.between(channels[:, core], channels[:, host])
+    return Contrast.between(channels[:, core], channels[:, host], contrast.mix != 0)
 
 
 def _opinion(crop: Crop, seeds: Seeds, contrast: Contrast, slices: Sequence[int], progress: Progress) -> Floats:
