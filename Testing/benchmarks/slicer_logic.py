@@ -43,9 +43,9 @@ def nodes_of(scene, image, strokes):
 
 
 def seconds(work):
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def main():

@@ -34,7 +34,8 @@ CENTRE = centreOf(Volume.of(PHANTOM.truth)) * TO_RAS
 
 
 def timed(action, done=lambda: True):
-    """The seconds from the action until `done` and the views' drawing, and the longest wait of a 1 ms timer."""
+    """From the action until `done` and the views' drawing: seconds, CPU seconds, and a 1 ms timer's longest wait."""
+    cpu = time.process_time()
     ticks, timer, loop = [time.perf_counter()], qt.QTimer(), qt.QEventLoop()
 
     def tick():
@@ -51,13 +52,14 @@ def timed(action, done=lambda: True):
     timer.disconnect("timeout()", tick)
     for name in slicer.app.layoutManager().sliceViewNames():
         slicer.app.layoutManager().sliceWidget(name).sliceView().forceRender()
-    return time.perf_counter() - ticks[0], np.diff(ticks).max()
+    return time.perf_counter() - ticks[0], time.process_time() - cpu, np.diff(ticks).max()
 
 
 def report(name, runs):
-    seconds, stall = np.median(runs, axis=0)
-    print(f"| {name:48}{seconds:6.2f} s, longest stall {1000 * stall:5.0f} ms")
-    return seconds
+    """Ratios are of CPU time, all threads together, which other programs disturb least."""
+    seconds, cpu, stall = np.median(runs, axis=0)
+    print(f"| {name:48}{seconds:6.2f} s, CPU {cpu:5.2f} s, longest stall {1000 * stall:5.0f} ms")
+    return cpu
 
 
 def resampled(image, size):
@@ -96,9 +98,9 @@ def time_outlines():
         panel.preview.reset()
         settle(panel)
         runs["click"].append(outlined(panel, lambda: dab(CENTRE + RIM)))
-        seeds, start = panel.preview.outline.seeds, time.perf_counter()
+        seeds, start, cpu = panel.preview.outline.seeds, time.perf_counter(), time.process_time()
         assert lst.segment(image, seeds).crop_mask
-        runs["engine"].append((time.perf_counter() - start, 0))
+        runs["engine"].append((time.perf_counter() - start, time.process_time() - cpu, 0))
         press("N")
         runs["correction"].append(outlined(panel, lambda number=number: dab(edge_of(panel.preview.outline, number))))
         runs["accept"].append(timed(lambda: press("K"), lambda: not panel.workspace.report.job))
