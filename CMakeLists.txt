@@ -6,7 +6,7 @@ project(LesionSelfTrain)
 # The addresses stand in until the project has a public one; see docs/releasing.md.
 set(EXTENSION_HOMEPAGE "https://example.org/SlicerLesionSelfTrain")
 set(EXTENSION_CONTRIBUTORS "The LesionSelfTrain contributors")
-set(EXTENSION_DESCRIPTION "Segment and measure lesions from a few strokes, with texture features and self-training. Needs no GPU and no server.")
+set(EXTENSION_DESCRIPTION "Segment and measure lesions from a click or a few strokes. Needs no GPU and no server.")
 set(EXTENSION_ICONURL "https://example.org/SlicerLesionSelfTrain/raw/main/Resources/LesionSelfTrain.png")
 set(EXTENSION_SCREENSHOTURLS "https://example.org/SlicerLesionSelfTrain/raw/main/Resources/Screenshots/preview.png")
 set(EXTENSION_DEPENDS "NA")

@@ -1,4 +1,4 @@
-"""Segment lesions from a few strokes, with texture features and self-training.
+"""Segment lesions from a click or a few strokes.
 
 Public names load at first use, so that importing the package costs nothing and needs no other library.
 """
