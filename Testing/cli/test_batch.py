@@ -199,6 +199,14 @@ def serial(cli, write_case):
     return contents("serial")
 
 
+# A test run that was started in the background would pass on its deafness to Ctrl+C.
+AS_IN_A_TERMINAL = {
+    "stderr": subprocess.PIPE,
+    "start_new_session": True,
+    "preexec_fn": partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+}
+
+
 @contextmanager
 def run_stuck_in_last_case(command, *options, **how):
     """That case's image is a pipe until a worker has opened it, so a kill always comes in the middle of the work."""
@@ -238,7 +246,7 @@ def test_a_killed_run_resumes_to_the_same_files_as_a_serial_one(command, cli, se
 def test_a_second_run_is_refused_and_no_worker_outlives_the_first(command, cli, write_case, stop):
     write_case(Path("cases/p5"))
     write_case(Path("cases/p6"))
-    with run_stuck_in_last_case(command, "--jobs", "2", stderr=subprocess.PIPE, start_new_session=True) as run:
+    with run_stuck_in_last_case(command, "--jobs", "2", **AS_IN_A_TERMINAL) as run:
         assert "in use by another batch" in cli(*SERIAL).err
         assert len(run.children()) >= 2
         (os.killpg if stop == "SIGINT" else os.kill)(run.pid, getattr(signal, stop))
@@ -251,7 +259,7 @@ def test_a_second_run_is_refused_and_no_worker_outlives_the_first(command, cli, 
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="watches a process through /proc")
 @pytest.mark.parametrize("starting", ["libraries", "workers"])
 def test_ctrl_c_while_it_starts_ends_it_quietly(command, cases, starting):
-    run = psutil.Popen([*command, *SERIAL[:-1], "2"], stderr=subprocess.PIPE, start_new_session=True)
+    run = psutil.Popen([*command, *SERIAL[:-1], "2"], **AS_IN_A_TERMINAL)
     while not (
         len(run.children()) > 1 if starting == "workers" else "numpy" in Path(f"/proc/{run.pid}/maps").read_text()
     ):

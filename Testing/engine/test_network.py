@@ -86,19 +86,21 @@ def test_a_resumed_training_ends_where_an_unbroken_one_does(torch, tmp_path, mon
     network, task = command.TASKS[name]
     monkeypatch.setitem(command.TASKS, name, (stock.Stock(name, UNet(2, network.unet.inputs, (16,), (1,)), 32), task))
     monkeypatch.setattr(command, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(torch, "set_flush_denormal", bool)  # it would hold for every later test
 
     def trained(folder):
-        command.main([name, str(tmp_path / folder), "--steps", "30", "--batch", "2"])
+        command.main([name, str(tmp_path / folder), "--steps", "30", "--batch", "2", "--reuse", "1"])
         return stock.read_weights(tmp_path / folder / f"{name}.npz")
 
-    def interrupt(*arguments):
-        raise KeyboardInterrupt
+    def interrupt(path, weights):
+        if (tmp_path / "resumed" / f"{name}.checkpoint").exists():
+            raise KeyboardInterrupt
+        stock.write_weights(path, weights)
 
     with monkeypatch.context() as patch:
         patch.setattr(command, "write_weights", interrupt)
         with pytest.raises(KeyboardInterrupt):
             trained("resumed")
-    assert (tmp_path / "resumed" / f"{name}.checkpoint").exists()
     unbroken, resumed = trained("unbroken"), trained("resumed")
     assert unbroken["output.bias"] != 0
     np.testing.assert_equal(resumed, unbroken)

@@ -64,10 +64,10 @@ def main(argv: Sequence[str] | None = None) -> None:
             saved = time.monotonic()
             print(f"{stock.name}: step {step}, {min(done(), 1):.0%}, loss {torch.stack(losses).mean():.3f}", flush=True)
             states = [optimiser.state_dict() for optimiser in trainer.optimisers]
-            with replacing(checkpoint) as partial:
-                torch.save((trainer.weights, states, step, spent + saved - start), partial)
             with replacing(options.folder / f"{stock.name}.npz") as partial:
                 write_weights(partial, trainer.numpy_weights())
+            with replacing(checkpoint) as partial:  # last, so that a finished checkpoint always has its weights
+                torch.save((trainer.weights, states, step, spent + saved - start), partial)
 
 
 def _mirrored(batch: Batch, dimensions: int) -> Batch:
