@@ -16,8 +16,9 @@ from .image.grid import Box, union
 from .image.inputs import Images, mask_of
 from .image.labels import BACKGROUND, LESION
 from .image.volume import Image
-from .impst.corrections import corrected, refined_parts
+from .impst.corrections import corrected
 from .impst.opinion import Network, stock_network
+from .impst.refining import refined_parts
 from .impst.zoom import bounds_of, lesion_boxes
 from .methods import METHODS
 from .progress import Progress, part_of, silent

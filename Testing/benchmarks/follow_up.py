@@ -12,9 +12,9 @@ from later_exam import later_exam
 import lesion_self_train as lst
 from lesion_self_train.files.cohort import list_cases
 from lesion_self_train.image.inputs import mask_of
+from lesion_self_train.image.parts import parts_of
 from lesion_self_train.image.resample import labels_on
 from lesion_self_train.image.volume import Volume
-from lesion_self_train.measure.lesions import parts_of
 from lesion_self_train.phantom import breast_phantom
 
 SHARES = (0.4, 0.7, 1, 1.3, 1.8)

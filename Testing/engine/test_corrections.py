@@ -32,7 +32,7 @@ def test_a_background_dab_removes_its_lobe_in_depth_and_adds_nothing():
     mask = found(scan(ball() | LOBE), CLICK + dab((24, 28, 46), 2), previous=image(previous))
     assert not mask[~previous].any()
     assert mask[LOBE].mean() < 0.2
-    assert mask[ball() & previous].mean() > 0.9
+    assert mask[ball() & previous].mean() > 0.95
 
 
 def test_strokes_that_agree_with_the_outline_leave_it_as_it_is():

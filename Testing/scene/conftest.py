@@ -6,6 +6,7 @@ slicer = pytest.importorskip("slicer", reason="slicer-core is not installed")
 
 import vtk  # noqa: E402
 
+from LesionSelfTrainLib.scene.storage import prepareSeeds  # noqa: E402
 from LesionSelfTrainLib.scene.workspace import Workspace  # noqa: E402
 
 from .stage import Stage  # noqa: E402
@@ -50,7 +51,7 @@ def workspace(stage):
     """With the volume chosen and both kinds of strokes painted."""
     workspace = Workspace(stage.scene)
     workspace.choose(stage.volume())
-    workspace.case.prepareSeeds()
+    prepareSeeds(workspace.case)
     stage.paint(workspace.case.seeds)
     yield workspace
     workspace.reset()

@@ -11,6 +11,7 @@ import vtk
 from lesion_self_train import Settings
 from LesionSelfTrainLib.scene.annotations import Annotations
 from LesionSelfTrainLib.scene.mrml.segments import segmentsOf
+from LesionSelfTrainLib.scene.storage import prepareSeeds
 from LesionSelfTrainLib.scene.workspace import Workspace
 
 from .stage import NEIGHBOUR, accepted, assert_is_ball, row_of, shown, voxel_set
@@ -77,7 +78,7 @@ def test_a_scene_opens_on_the_outline_and_the_patient_that_were_shown(stage, wor
     accepted(workspace)
     stage.show(stage.volume(name="Last"))
     workspace.followViews()
-    workspace.case.prepareSeeds()
+    prepareSeeds(workspace.case)
     stage.paint(workspace.case.seeds)
     workspace.wait()
     stage.dab(workspace.case.seeds, "Background", (-3, 2, 1))

@@ -12,6 +12,7 @@ from lesion_self_train.cli.main import main
 from lesion_self_train.files.case import CaseFiles
 from LesionSelfTrainLib.scene import lesions
 from LesionSelfTrainLib.scene.mrml.volumes import readVolume
+from LesionSelfTrainLib.scene.storage import prepareSeeds
 from LesionSelfTrainLib.scene.worklist.worklist import Worklist
 from LesionSelfTrainLib.scene.workspace import Workspace
 
@@ -198,7 +199,7 @@ def test_a_bad_case_is_told_and_can_be_skipped(workspace, start, cohort):
 def test_another_volume_is_never_saved_as_the_patient(stage, workspace, start):
     worklist = start()
     workspace.choose(stage.volume(name="Stranger"))
-    workspace.case.prepareSeeds()
+    prepareSeeds(workspace.case)
     stage.paint(workspace.case.seeds)
     workspace.wait()
     worklist.poll()

@@ -6,6 +6,7 @@ import pytest
 from lesion_self_train import InputError
 from LesionSelfTrainLib.scene.case import Case
 from LesionSelfTrainLib.scene.mrml.segments import describe, readSegments, segmentsOf
+from LesionSelfTrainLib.scene.storage import prepareSeeds
 
 from .stage import BALL_ML, NEIGHBOUR, accepted, assert_is_ball, ball, shown, voxels
 
@@ -49,7 +50,7 @@ def test_the_workspace_follows_the_patient_in_the_views(stage, workspace):
     workspace.followViews()
     assert workspace.case.volume is second
     assert not any(node.GetDisplayVisibility() for node in (first.seeds, first.lesions))
-    workspace.case.prepareSeeds()
+    prepareSeeds(workspace.case)
     stage.paint(workspace.case.seeds)
     accepted(workspace)
     assert len(segmentsOf(first.lesions)) == len(segmentsOf(workspace.case.lesions)) == 1
@@ -87,7 +88,7 @@ def test_a_patient_that_was_only_looked_at_leaves_no_node(stage, workspace):
     workspace.wait()
     count = stage.scene.GetNumberOfNodes()
     workspace.choose(second)
-    workspace.case.prepareSeeds()
+    prepareSeeds(workspace.case)
     workspace.choose(first)
     workspace.wait()
     assert stage.scene.GetNumberOfNodes() == count
@@ -113,7 +114,7 @@ def test_a_finished_structure_beside_the_strokes_is_never_cleared(stage, workspa
     stage.fill(strokes, "Lesion", lambda points: ball(points, NEIGHBOUR))
     before = voxels(strokes, "Lesion")
     workspace.case.useSeeds(stage.paint(strokes, ids=("a",)))
-    workspace.case.prepareSeeds()
+    prepareSeeds(workspace.case)
     lesion = accepted(workspace)
     assert_is_ball(workspace.case.lesions, lesion)
     np.testing.assert_array_equal(voxels(strokes, "Lesion"), before)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Collection
 from typing import Any
 
 import slicer
@@ -13,20 +12,17 @@ from lesion_self_train.image.labels import LESION
 from lesion_self_train.image.segments import is_outline
 from lesion_self_train.paths.text import natural_order
 
-from .annotations import EMPTY_SEEDS, Annotations, FollowUp, Lesion
-from .encoding import outlineFromJson, outlineToJson, roiFromJson
+from .encoding import outlineFromJson, outlineToJson
 from .i18n import _
 from .images import ImageNodes, VolumeNodes, dceSeriesOf, namedPhases
 from .lesions import newId
 from .mrml.geometry import Frame, frameOf
-from .mrml.nodes import Reference, References, Stored, Value, cachedOn, nodesOf, remove
-from .mrml.rois import Roi, newRoi, readRoi, writeRoi
+from .mrml.nodes import Reference, References, Stored, Value, nodesOf, remove
 from .mrml.segments import (
     Segment,
     newSegmentation,
     readSegments,
     segmentsOf,
-    writeSegments,
 )
 from .mrml.series import seriesOf
 from .mrml.tables import removeChart
@@ -197,29 +193,6 @@ class Case(Stored):
     def others(self) -> list[Segment]:
         return [segment for key, segment in readSegments(self.seeds, self.frame).items() if key in self.otherIds]
 
-    def prepareSeeds(self) -> None:
-        """Make whichever is missing of the segmentation and its two segments."""
-        self._writeSeeds(self._readSeeds())
-
-    def read(self) -> Annotations:
-        """All but the outline, which the preview holds."""
-        lesions = self._readLesions()
-        editing = self.editing if self.editing in lesions else ""
-        followUp = self.earlier and FollowUp(self.earlier.GetID(), self.statuses)
-        return Annotations(lesions, self._readSeeds(), readRoi(self.roi), self.threshold, None, editing, followUp)
-
-    def write(self, annotations: Annotations) -> None:
-        if annotations.lesions != self._readLesions():
-            self._writeLesions(annotations.lesions)
-        self._writeSeeds(annotations.seeds)
-        self._writeRoi(annotations.roi)
-        self._writeEditing(annotations)
-        self.threshold = annotations.threshold
-        self.writeOutline(annotations.outline)
-        followUp = annotations.followUp
-        self.earlier = followUp and self.node.GetScene().GetNodeByID(followUp.volumeId)
-        self.statuses = dict(followUp.statuses) if followUp else {}
-
     def readOutline(self) -> Outline | None:
         """The outline that was last shown."""
         return outlineFromJson(self._outline, self.images().key())
@@ -243,12 +216,6 @@ class Case(Stored):
                     if display.GetSegmentOpacity2DFill(key) != opacity:
                         display.SetSegmentOpacity2DFill(key, opacity)
 
-    def isBlank(self) -> bool:
-        """Whether the user has only looked at it."""
-        made = set(self.owned) - {self.seeds}
-        chosen = self.seriesChosen, self.phaseVolumesChosen, self.chosenPhases, self.further, self.correctMotion
-        return not (made or any(chosen) or self.lesions or self.earlier or self.read().isInHand or self.others())
-
     def remove(self) -> None:
         """Take it out of the scene, with every node that was made for it."""
         removeChart(self.enhancementChart)
@@ -258,92 +225,11 @@ class Case(Stored):
         for node in (self.table, self.changes, self.scores, *others, *last, self.node):
             remove(node)
 
-    def upgrade(self) -> None:
-        """Format 1 kept a node for each accepted lesion's box, and had neither DICOM tags nor phase volumes."""
-        if self.formatVersion > 1:
-            return
-        boxes = {key: readRoi(self.node.GetNodeReference(f"boxOf{key}")) for key in self.accepted}
-        self.accepted = {key: {**record, "roi": boxes[key]} for key, record in self.accepted.items()}
-        if self.lesions:
-            ours = {key for lesionId, record in self.accepted.items() for key in (lesionId, *record["tissues"])}
-            segments = readSegments(self.lesions, self.frame).items()
-            writeSegments(self.lesions, {key: s.asFinished() if key in ours else s for key, s in segments}, self.frame)
-        self.phaseVolumesChosen, self.formatVersion = True, FORMAT_VERSION
-
     def checkOwn(self, node: slicer.vtkMRMLNode | None) -> None:
         for other in Case.all(self.node.GetScene()):
             if other != self and other.volume and node in other.drawnNodes():
                 message = _("{node} belongs to {name}; choose another, or a copy of it.")
                 raise InputError(message.format(node=node and node.GetName(), name=other.title))
-
-    def _readSeeds(self) -> dict[int, Segment]:
-        segments = readSegments(self.seeds, self.frame)
-        return {label: segments.get(key) or EMPTY_SEEDS[label] for label, key in self.seedIds().items()}
-
-    def _writeSeeds(self, seeds: Mapping[int, Segment]) -> None:
-        if self.seeds is None:
-            paintable = self.frame is None  # the Segment Editor cannot paint under a warp
-            parent = self.volume.GetParentTransformNode() if paintable else None
-            self.seeds = self.own(newSegmentation(self.volume, "strokes", parent))
-        ids, present = self.seedIds(), readSegments(self.seeds, self.frame)
-        segments = {key: replace(each, mask=None) if key in ids.values() else each for key, each in present.items()}
-        missing = {label: segment for label, segment in EMPTY_SEEDS.items() if ids[label] not in present}
-        segments |= {ids.get(label) or newId(): segment for label, segment in sorted({**missing, **seeds}.items())}
-        writeSegments(self.seeds, segments, self.frame)
-
-    def _readLesions(self) -> Mapping[str, Lesion]:
-        """Any segment that the user has added to the lesions counts as one."""
-        segments, archive = readSegments(self.lesions, self.frame), readSegments(self.archive, self.frame)
-
-        def read() -> dict[str, Lesion]:
-            records = self.accepted
-            lesions = {
-                key: Lesion(
-                    segments[key],
-                    {tissue: segments[tissue] for tissue in record["tissues"] if tissue in segments},
-                    {int(label): archive[seeds] for label, seeds in record["strokes"].items() if seeds in archive},
-                    roiFromJson(record.get("roi")),
-                )
-                for key, record in records.items()
-                if key in segments
-            }
-            tissues = {key for record in records.values() for key in record["tissues"]}
-            return {key: lesions.get(key) or Lesion(each) for key, each in segments.items() if key not in tissues}
-
-        return cachedOn(self.node, (self.node.GetParameter("accepted"), segments, archive), read)
-
-    def _writeLesions(self, lesions: Mapping[str, Lesion]) -> None:
-        self.lesions = self.lesions or self.newSegmentation("lesions")
-        segments, archive, records = dict[str, Segment](), dict[str, Segment](), {}
-        for key, lesion in lesions.items():
-            ids = {label: f"{label}-{segment.digest}" for label, segment in lesion.seeds.items()}
-            segments |= {key: lesion.segment, **lesion.tissues}
-            archive |= {ids[label]: segment for label, segment in lesion.seeds.items()}
-            records[key] = {"strokes": ids, "tissues": list(lesion.tissues), "roi": lesion.roi}
-        writeSegments(self.lesions, segments, self.frame)
-        if archive and self.archive is None:
-            self.archive = self.newSegmentation("accepted strokes")
-            self.archive.SetDisplayVisibility(False)
-        if self.archive:
-            writeSegments(self.archive, archive, self.frame)
-        self.accepted = records
-
-    def _writeRoi(self, roi: Roi | None) -> None:
-        if roi != readRoi(self.roi):
-            self.useRoi(roi and (self.roi or self.own(newRoi(self.volume))))
-            if roi:
-                writeRoi(self.roi, roi)
-
-    def _writeEditing(self, annotations: Annotations) -> None:
-        """A lesion under edit is hidden, so that only its new outline shows."""
-        for key, visible in ((self.editing, True), (annotations.editing, False)):
-            for segmentId in _segmentIds(annotations, key):
-                self.lesions.GetDisplayNode().SetSegmentVisibility(segmentId, visible)
-        self.editing = annotations.editing
-
-
-def _segmentIds(annotations: Annotations, key: str) -> Iterable[str]:
-    return (key, *annotations.lesions[key].tissues) if key in annotations.lesions else ()
 
 
 def _checkApart(seeds: slicer.vtkMRMLNode | None, lesions: slicer.vtkMRMLNode | None) -> None:

@@ -15,6 +15,7 @@ from .i18n import _
 from .images import Images
 from .jobs import Job, Jobs
 from .mrml.nodes import remove
+from .storage import readAnnotations
 from .table import changeTable
 
 
@@ -51,7 +52,7 @@ class Changes:
             self.reset()
             remove(case.changes)
             return
-        before = earlier.read()
+        before = readAnnotations(earlier)
         drawn = [
             (key, each.segment.name, each.segment.digest)
             for a in (before, annotations)

@@ -19,6 +19,7 @@ from .annotations import Annotations, FollowUp, Lesion
 from .case import Case
 from .i18n import _
 from .mrml.geometry import without
+from .storage import readAnnotations
 from .workspace import Workspace
 
 
@@ -27,7 +28,7 @@ def earlierCase(workspace: Workspace, volume: slicer.vtkMRMLVolumeNode | None) -
     case, earlier = workspace.case, volume and Case.find(volume)
     if volume is None or earlier == case:
         raise InputError(_("There is no earlier exam; load it, outline its lesions, and choose its volume here."))
-    if not (earlier and _masksByName(earlier.read().lesions)):
+    if not (earlier and _masksByName(readAnnotations(earlier).lesions)):
         message = _("{name} has no lesions; go to it, and accept or add them first.")
         raise InputError(message.format(name=volume.GetName()))
     lesions.checkNothingInHand(workspace.annotations)
@@ -38,7 +39,7 @@ def followUp(workspace: Workspace, volume: slicer.vtkMRMLVolumeNode) -> None:
     """Carry the earlier lesions over and look for new ones; or, if this exam has its lesions, only pair them."""
     workspace.poll()
     earlier, annotations, images = earlierCase(workspace, volume), workspace.annotations, workspace.images()
-    known, earlierImages, earlierId = earlier.read().lesions, earlier.images().read(), earlier.volume.GetID()
+    known, earlierImages, earlierId = readAnnotations(earlier).lesions, earlier.images().read(), earlier.volume.GetID()
     known = {key: lesion for key, lesion in known.items() if lesion.segment.mask}
     settings = asdict(replace(workspace.options.settings, method=lst.Settings.method, scope="marked"))
 

@@ -12,8 +12,9 @@ from lesion_self_train import InputError
 from lesion_self_train.followup.changes import Status
 from lesion_self_train.image.grid import TOUCHING, Grid
 from lesion_self_train.image.labels import BACKGROUND, LESION
+from lesion_self_train.image.parts import parts_of
 from lesion_self_train.image.volume import Volume
-from lesion_self_train.measure.lesions import NamedMask, parts_of
+from lesion_self_train.measure.lesions import NamedMask
 
 from .annotations import Annotations, Lesion
 from .i18n import _

@@ -10,6 +10,7 @@ from lesion_self_train.phantom import Phantom, breast_phantom
 from .case import Case
 from .mrml.geometry import ijkToRasOf, imageDataOf
 from .mrml.segments import RESULT_COLOUR, Segment, newSegmentation, writeSegments
+from .storage import readAnnotations, writeAnnotations
 
 TRUTH = "Truth"
 
@@ -48,8 +49,8 @@ def loadSample(scene: slicer.vtkMRMLScene, phantom: Phantom | None = None) -> Sa
 def paintSample(sample: Sample) -> tuple[slicer.vtkMRMLSegmentationNode, str, str]:
     """Paint the phantom's example strokes, and give their segmentation, lesion ID and background ID."""
     case, labels = Case.of(sample.volume), Volume.of(sample.phantom.strokes)
-    annotations = case.read()
+    annotations = readAnnotations(case)
     masks = {label: Volume(labels.array == label, labels.grid).trimmed() for label in annotations.seeds}
     seeds = {label: replace(segment, mask=masks[label]) for label, segment in annotations.seeds.items()}
-    case.write(replace(annotations, seeds=seeds))
+    writeAnnotations(case, replace(annotations, seeds=seeds))
     return case.seeds, case.lesionId, case.backgroundId

@@ -8,8 +8,8 @@ import slicer
 import lesion_self_train as lst
 from lesion_self_train import InputError
 from lesion_self_train.image.labels import LESION
+from lesion_self_train.image.parts import parts_of
 from lesion_self_train.image.volume import Volume
-from lesion_self_train.measure.lesions import parts_of
 from lesion_self_train.methods import METHODS, Needs
 from lesion_self_train.models.settings import check_saves_model, training_settings
 from lesion_self_train.progress import Progress
@@ -20,6 +20,7 @@ from .i18n import _
 from .lesions import allSeeds, unusedNames, withAdded
 from .mrml.geometry import merged, unionOf
 from .mrml.rois import readRoi
+from .storage import readAnnotations
 from .workspace import Workspace
 
 
@@ -28,7 +29,7 @@ def checkTraining(workspace: Workspace, unlabelled: Sequence[slicer.vtkMRMLVolum
     case, method = workspace.case, workspace.options.settings.method
     check_saves_model(method)
     METHODS[method].check_installed()
-    annotations = case.read()
+    annotations = readAnnotations(case)
     if METHODS[method].needs is Needs.CASES and not annotations.lesions:
         raise InputError(_("This method learns from whole outlines; accept a lesion first."))
     if not (annotations.lesions or annotations.seeds[LESION].mask):
@@ -86,7 +87,7 @@ def searchWithModel(workspace: Workspace) -> None:
 
 def _reading(case: Case) -> Callable[[Progress], lst.Case]:
     """The strokes in hand count, or else those of the accepted lesions."""
-    annotations, images, name = case.read(), case.images().read(), case.title
+    annotations, images, name = readAnnotations(case), case.images().read(), case.title
     lesions: list[Lesion] = list(annotations.lesions.values())
     painted = annotations.seeds if annotations.seeds[LESION].mask else allSeeds(lesions)
     seeds = merged([(label, segment.mask) for label, segment in painted.items()])

@@ -26,6 +26,7 @@ from .preview import Preview
 from .prompt import Prompt
 from .report import Report
 from .sizes import summary
+from .storage import isBlank, readAnnotations, upgrade, writeAnnotations
 
 
 class Workspace:
@@ -76,7 +77,7 @@ class Workspace:
 
     def prompt(self) -> Prompt:
         case, options = self.case, self.options
-        drawn = case.read()
+        drawn = readAnnotations(case)
         excluded = drawn.finished(), case.others()
         return Prompt(
             case.images(), drawn.seeds, drawn.roi, *excluded, options.settings, options.model, drawn.threshold
@@ -90,7 +91,7 @@ class Workspace:
         self.options.checkFormat()
         self.poll()
         left, unfinished = self.chosen, self.annotations.isInHand
-        if left and not (volume and left.shows(volume)) and left.isBlank():
+        if left and not (volume and left.shows(volume)) and isBlank(left):
             self.remove(left)
         self.options.volume = volume and Case.of(volume).volume
         self.poll()
@@ -223,25 +224,25 @@ class Workspace:
         for each in Case.all(self.scene) if self.options.formatVersion <= FORMAT_VERSION else ():
             each.setVisible(each == case)
             if each.volume:
-                each.upgrade()
+                upgrade(each)
             else:
                 self.scene.RemoveNode(each.node)
         if case:
-            drawn = case.read()
+            drawn = readAnnotations(case)
             edited = drawn.lesions.get(drawn.editing)
             self.preview.adopt(case.readOutline() or (Outline({LESION: edited.segment.mask}) if edited else None))
             self.preview.active = bool(find_spec("sklearn") and find_spec("skimage"))
 
     def _followHandEdits(self, case: Case) -> None:
         """If the lesion under edit is changed in the Segment Editor meanwhile, that is its new outline."""
-        key, drawn = self.annotations.editing, case.read()
+        key, drawn = self.annotations.editing, readAnnotations(case)
         if key and key not in drawn.lesions:
             self._restore(drawn.cleared(), newStep=True)
         elif key and drawn.lesions[key].segment.digest != self.annotations.lesions[key].segment.digest:
             self._restore(lesions.editing(drawn.cleared(), key, self.images().leading.grid, case.frame), newStep=True)
 
     def _note(self, case: Case) -> None:
-        before, now = self.annotations, replace(case.read(), outline=self.preview.outline)
+        before, now = self.annotations, replace(readAnnotations(case), outline=self.preview.outline)
         if now.outline is not before.outline:
             case.writeOutline(now.outline)
         place = transformKey(case.volume.GetParentTransformNode()), case.lesionId, tuple(case.otherIds)
@@ -252,11 +253,11 @@ class Workspace:
 
     def _restore(self, annotations: Annotations, newStep: bool = False) -> None:
         case = self.case
-        case.write(annotations)
+        writeAnnotations(case, annotations)
         self.preview.adopt(annotations.outline)
         if newStep:
             self.history.beginStep()
-        self.history.present = replace(case.read(), outline=annotations.outline)
+        self.history.present = replace(readAnnotations(case), outline=annotations.outline)
         self.poll()
 
     def _status(self) -> str:

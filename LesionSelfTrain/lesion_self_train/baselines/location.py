@@ -47,9 +47,7 @@ class _LocationPredictor:
             inside = located.inside(index)
             found = np.zeros(inside.shape, np.float32)
             for part in ndi.find_objects(inside.view(np.uint8)):
-                inputs = located.inputs(index, *part)
-                padded = np.pad(inputs, [*((0, -size % unet.stride) for size in inputs.shape[:2]), (0, 0)], "edge")
-                found[part] = expit(unet(self.weights, padded[np.newaxis])[0, *map(slice, inputs.shape[:2])])
+                found[part] = expit(unet.of_any_size(self.weights, located.inputs(index, *part)[np.newaxis])[0])
             return found * inside
 
         slices = len(brain.beneath_cortex)

@@ -4,7 +4,7 @@ It is the stock network with one more input for each channel of the images, so i
 or sequences that the stock network's one grey image leaves out.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class _UNetPredictor:
     def __call__(self, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
         if crop.settings.scope == "all" and not crop.has_roi:
             raise InputError("A unet model cannot search a whole image; find marked lesions, or place a box.")
-        crop = replace(crop, settings=replace(crop.settings, scope="marked"))
+        crop = crop.for_marked()
         return pipeline.estimate(crop, seeds, progress, network=self.network)
 
     def network(self, crop: Crop, inputs: Floats, mirrored: bool) -> Floats:

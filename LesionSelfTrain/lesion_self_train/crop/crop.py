@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 
 import numpy as np
@@ -56,6 +56,10 @@ class Crop:
         inside = np.ones(grid.shape, bool) if roi is None else labels_on(grid, roi)
         cut_faces = tuple((span.start > 0, span.stop < size) for span, size in zip(box, image.shape, strict=True))
         return cls(grid, values, inside, cut_faces, roi is not None, settings)
+
+    def for_marked(self) -> Crop:
+        """The same crop, to outline only the lesions that are marked in it."""
+        return replace(self, settings=replace(self.settings, scope="marked"))
 
     def values_in(self, mask: Mask) -> Floats:
         """The channels at the mask's voxels, indexed (channel, voxel)."""

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage as ndi
 
-from ..image.grid import TOUCHING, Grid
+from ..image.grid import Grid
 from ..image.labels import LESION, UNLABELLED
+from ..image.parts import sparse_parts
 from ..image.resample import blocks_on, labels_on
 from ..image.volume import Mask, Volume
 from .seeds import Seeds
@@ -29,18 +29,8 @@ class Prompt:
 
     def strokes(self) -> list[Volume]:
         """The connected parts of this class's seeds."""
-        return parts_of(*(Volume(block.array == self.label, block.grid) for block in self.labels))
+        return sparse_parts(*(Volume(block.array == self.label, block.grid) for block in self.labels))
 
 
 def mask_on(grid: Grid, mask: Volume | None) -> Mask:
     return labels_on(grid, mask) if mask else np.zeros(grid.shape, bool)
-
-
-def parts_of(*masks: Volume) -> list[Volume]:
-    """The masks' connected components, each on a grid of its own, the largest first."""
-    parts = []
-    for block in (block for mask in masks for block in mask.blocks()):
-        numbers, _ = ndi.label(block.array, TOUCHING)
-        for number, box in enumerate(ndi.find_objects(numbers), start=1):
-            parts.append(Volume(numbers[box] == number, block.grid.cropped(box)))
-    return sorted(parts, key=lambda part: -np.count_nonzero(part.array))

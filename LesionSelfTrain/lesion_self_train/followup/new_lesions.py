@@ -6,9 +6,9 @@ import numpy as np
 from scipy import ndimage as ndi
 
 from ..image.grid import Grid, dimensions, widened
+from ..image.parts import parts_of
 from ..image.resample import labels_on
 from ..image.volume import Volume
-from ..measure.lesions import parts_of
 from .exams import Exam
 from .tracking import Template, best_match
 
@@ -46,9 +46,9 @@ def new_lesions(like: Template, earlier: Exam, later: Exam, known: Sequence[Volu
         if taken[grid.box_around(part.grid)][part.array].any() or not (own := Template.of(part, later)):
             continue
         contrast = float(like.weights @ own.weights / (own.weights @ own.weights))
-        if _was_pushed(own, like, Volume(before, grid), Volume(after, grid)):
+        if not contrast > _LEAST_RISE or _was_pushed(own, like, Volume(before, grid), Volume(after, grid)):
             continue
-        if contrast > _LEAST_RISE and _stands_alone(part, Volume(after, grid), contrast):
+        if _stands_alone(part, Volume(after, grid), contrast):
             match = best_match(own, later, earlier)
             if match and match.contrast < _MOST_EARLIER_CONTRAST:
                 yield part

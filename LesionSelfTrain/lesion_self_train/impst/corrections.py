@@ -1,6 +1,5 @@
-"""Correct an outline stroke by stroke, and fit a rough mask to the image."""
+"""Correct an outline stroke by stroke."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +9,10 @@ from scipy.special import expit
 from ..crop.components import touching
 from ..crop.crop import Crop
 from ..crop.cropper import Cropper
-from ..crop.prompt import Prompt, mask_on, parts_of
-from ..crop.seeds import Seeds
+from ..crop.prompt import Prompt, mask_on
 from ..estimate import Estimate, Estimator
 from ..image.grid import Box, Grid, contains, overlap, union, widened, within
+from ..image.parts import sparse_parts
 from ..image.scales import coarse_shape, resized
 from ..image.volume import Floats, Mask, Volume
 from ..progress import Progress
@@ -21,35 +20,10 @@ from . import constants
 from .contrast import Contrast, within_reach
 from .zoom import box_for, framed, zoomed
 
-_GROWN = 1.4  # a mask that grows by more had too tight a crop
-_NEAR = -0.5
+_NEAR = -0.5  # the logit that overturns an outline right at a stroke
 _DISTANCE_VOXELS = 8000
 _REACH = 16  # pixels
 _CORE = 0.6  # of a finding's greatest depth
-
-
-def refined_parts(
-    cropper: Cropper, prompt: Prompt, estimator: Estimator, progress: Progress
-) -> Iterator[tuple[Box, Estimate]]:
-    """An estimate for each part of `prompt.previous`."""
-    assert prompt.previous is not None
-    for part in parts_of(prompt.previous):
-        box, found = _refined(cropper, replace(prompt, previous=part), estimator, progress)
-        grown = Volume(found.probability > 0.5, cropper.grid.cropped(box)).trimmed()
-        if grown and np.count_nonzero(grown.array) > _GROWN * np.count_nonzero(part.array):
-            box, found = _refined(cropper, replace(prompt, previous=grown), estimator, progress)
-        yield box, found
-
-
-def _refined(cropper: Cropper, prompt: Prompt, estimator: Estimator, progress: Progress) -> tuple[Box, Estimate]:
-    part = prompt.previous
-    assert part is not None
-    box = zoomed(cropper, prompt, framed(cropper.grid.box_around(part.grid), cropper.grid), part, progress)
-    crop = cropper.crop(box)
-    found = _marked_estimate(estimator, crop, prompt.on(crop.grid), progress)
-    lesion = found.probability > 0.5
-    others = lesion & ~touching(lesion, mask_on(crop.grid, part))
-    return box, replace(found, probability=found.probability * ~others)
 
 
 def corrected(
@@ -72,7 +46,7 @@ def corrected(
         box = _box_for_correction(cropper, own, stroke, progress)
         crop = cropper.crop(box)
         seeds = own.on(crop.grid)
-        found = _marked_estimate(estimator, crop, seeds, progress)
+        found = estimator(crop.for_marked(), seeds, progress)
         before, at = mask_on(crop.grid, outline), mask_on(crop.grid, stroke)
         needed = _needed_probability(at, lesion, crop.grid)
         if adds:
@@ -86,10 +60,6 @@ def corrected(
         outline = _changed(_changed(outline, Volume(change, crop.grid), adds, grid), stroke, adds, grid)
         parts.append((box, found))
     return outline, parts
-
-
-def _marked_estimate(estimator: Estimator, crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
-    return estimator(replace(crop, settings=replace(crop.settings, scope="marked")), seeds, progress)
 
 
 def _box_for_correction(cropper: Cropper, prompt: Prompt, stroke: Volume, progress: Progress) -> Box:
@@ -129,13 +99,13 @@ def _contradictions(prompt: Prompt) -> list[tuple[Volume, bool]]:
         seeds, inside = replace(prompt, previous=None).on(block.grid), mask_on(block.grid, prompt.previous)
         removed.append(Volume(seeds.background & inside, block.grid))
         added.append(Volume(seeds.lesion & ~inside, block.grid))
-    return [(stroke, adds) for wrong, adds in ((removed, False), (added, True)) for stroke in parts_of(*wrong)]
+    return [(stroke, adds) for wrong, adds in ((removed, False), (added, True)) for stroke in sparse_parts(*wrong)]
 
 
 def _lesion_at(stroke: Volume, outline: Volume, grid: Grid) -> Volume | None:
     """The part of the outline that the stroke belongs to: the largest whose crop reaches the stroke."""
     box = grid.box_around(stroke.grid)
-    near = [part for part in parts_of(outline) if overlap(framed(grid.box_around(part.grid), grid), box)]
+    near = [part for part in sparse_parts(outline) if overlap(framed(grid.box_around(part.grid), grid), box)]
     touched = [part for part in near if (mask_on(stroke.grid, part) & stroke.array).any()]
     return next(iter(touched or near), None)
 

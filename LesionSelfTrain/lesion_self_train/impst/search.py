@@ -47,8 +47,9 @@ def search(crop: Crop, seeds: Seeds, progress: Progress) -> Estimate:
     working = resized_crop(crop, _working_shape(crop, seeds, contrast))
     seeds = coarse_seeds(seeds, working.grid.shape)
     contrast = _outlined_contrast(working, seeds, contrast)
-    opinion = _opinion(working, seeds, contrast, range(working.grid.shape[0]), part_of(progress, 0.1, 0.7))
-    standing = standing_out(contrast(working.channels), opinion, working.grid)
+    values = contrast(working.channels)
+    opinion = _opinion(working, seeds, values, range(working.grid.shape[0]), part_of(progress, 0.1, 0.7))
+    standing = standing_out(values, opinion, working.grid)
     logit, rounds = _with_classifier(opinion, standing, working, seeds, contrast, part_of(progress, 0.7, 1))
     logit[rejected((logit > 0) | seeds.lesion, opinion, standing, seeds.lesion, working.grid)] = -SURE_LOGIT
     return Estimate(resized(0.5 + 0.5 * np.tanh(logit / 2), crop.grid.shape), rounds)
@@ -70,7 +71,7 @@ def _working_shape(crop: Crop, seeds: Seeds, contrast: Contrast) -> tuple[int, .
 def _outlined_contrast(crop: Crop, seeds: Seeds, contrast: Contrast) -> Contrast:
     """Measure again on the marked lesions' outlines, so that it matters little where in them the seeds lie."""
     slices = marked_slices(seeds)
-    found = (_opinion(crop, seeds, contrast, slices, silent) > 0) | seeds.lesion[slices]
+    found = (_opinion(crop, seeds, contrast(crop.channels), slices, silent) > 0) | seeds.lesion[slices]
     marked = np.array(
         [touching(*(part[None] for part in pair))[0] for pair in zip(found, seeds.lesion[slices], strict=True)]
     )
@@ -82,9 +83,8 @@ def _outlined_contrast(crop: Crop, seeds: Seeds, contrast: Contrast) -> Contrast
     return Contrast.between(channels[:, core], channels[:, host], contrast.mix != 0)
 
 
-def _opinion(crop: Crop, seeds: Seeds, contrast: Contrast, slices: Sequence[int], progress: Progress) -> Floats:
-    """The network's logit on these slices."""
-    values = contrast(crop.channels)
+def _opinion(crop: Crop, seeds: Seeds, values: Floats, slices: Sequence[int], progress: Progress) -> Floats:
+    """The network's logit on these slices of the contrast `values`."""
     organ = Organ.around(seeds.lesion, values, crop.grid)
     depths = resized(organ.depth, (len(values), *organ.depth.shape[1:]))
     steps = (np.sign(_NEIGHBOURS) * np.maximum(1, np.rint(np.abs(_NEIGHBOURS) / crop.grid.spacing[0]))).astype(int)
@@ -99,8 +99,7 @@ def _opinion(crop: Crop, seeds: Seeds, contrast: Contrast, slices: Sequence[int]
         rows, columns = (slice(max(0, span.start - _CONTEXT), span.stop + _CONTEXT) for span in box[1:])
         stack, depth = values[(index + steps).clip(0, len(values) - 1), rows, columns], depth[:, rows, columns]
         inputs = search_inputs(stack[np.newaxis], depth, np.float32(organ.clutter), np)
-        padding = [(0, 0), *((0, -size % ALL_LESIONS.unet.stride) for size in stack.shape[1:]), (0, 0)]
-        found = ALL_LESIONS.unet(ALL_LESIONS.weights, np.pad(inputs, padding, "edge"))[0, *map(slice, stack.shape[1:])]
+        found = ALL_LESIONS.unet.of_any_size(ALL_LESIONS.weights, inputs)[0]
         logit[number, rows, columns] = np.where(depth[0] > _OUTSIDE, found.clip(-MOST_LOGIT, MOST_LOGIT), -MOST_LOGIT)
 
     for_each(look, range(len(slices)), crop.settings.threads, progress, "Looking for lesions")

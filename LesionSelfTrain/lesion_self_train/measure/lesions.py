@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import ndimage as ndi
 
 from ..features.diameter import diameter, outer_faces
-from ..image.grid import TOUCHING, Grid
+from ..image.grid import Grid
 from ..image.inputs import channels_of, mask_of
+from ..image.parts import parts_of
 from ..image.resample import values_on
 from ..image.volume import Image, Volume
 
@@ -47,14 +47,6 @@ def lesions_of(masks: Mapping[str, Image], split: bool | None = None) -> list[Na
         alone = len(parts) == 1 and name != "Lesion"
         lesions += [(name if alone else f"{name} {number}", part) for number, part in enumerate(parts, start=1)]
     return lesions
-
-
-def parts_of(mask: Volume) -> list[Volume]:
-    """The connected parts, largest first, each on a grid that just holds it."""
-    numbers, _ = ndi.label(mask.array, TOUCHING)
-    boxes = enumerate(ndi.find_objects(numbers), start=1)
-    parts = [Volume(numbers[box] == number, mask.grid.cropped(box)) for number, box in boxes]
-    return sorted(parts, key=lambda part: -np.count_nonzero(part.array))
 
 
 def measure_lesions(mask: Image, image: Image) -> list[Lesion]:

@@ -5,12 +5,12 @@ import numpy as np
 from ..baselines.learner import SeededCrop
 from ..crop.crop import Crop
 from ..crop.cropper import Cropper
-from ..crop.prompt import parts_of
 from ..crop.seeds import Seeds
 from ..errors import InputError
 from ..image.grid import box_shape, widened
 from ..image.inputs import mask_of, seeds_of
 from ..image.labels import LESION
+from ..image.parts import sparse_parts
 from ..image.resample import labels_on
 from ..image.volume import Volume
 from ..methods import METHODS, Extent, Needs
@@ -56,7 +56,7 @@ def _lesions(truth: Volume, case: Case) -> list[Volume]:
         if lesion is None:
             raise InputError("The truth lies outside the box; move the box around the lesion.")
         return [lesion]
-    parts = parts_of(truth)[:_MOST_LESIONS]
+    parts = sparse_parts(truth)[:_MOST_LESIONS]
     return [part for part in parts if part.array.sum() >= _SPECK * parts[0].array.sum()]
 
 

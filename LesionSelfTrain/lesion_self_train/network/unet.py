@@ -97,6 +97,12 @@ class UNet:
         x = linear("skip", inputs) + _depth_to_space(linear("up0", x), backend.xp)
         return linear("output", x.clip(min=0))[..., 0]
 
+    def of_any_size(self, weights: Weights, inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The logit in NumPy, for inputs whose sides need not be multiples of `stride`."""
+        space = inputs.shape[1:-1]
+        padded = np.pad(inputs, [(0, 0), *((0, -size % self.stride) for size in space), (0, 0)], "edge")
+        return np.asarray(self(weights, padded)[:, *map(slice, space)])
+
 
 def _space_to_depth(x: Array, xp: ModuleType) -> Array:
     """Halve each side, and stack the voxels of a cell as channels."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 import slicer
-from panel_checks import expand, open_on, overview
+from panel_state import expand, open_on, overview
 from patient import Patient
 from scipy import ndimage as ndi
 from user import click, dab, look_at, press, screenshot, settle, voxels

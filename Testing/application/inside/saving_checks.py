@@ -5,7 +5,7 @@ from pathlib import Path
 
 import qt
 import slicer
-from panel_checks import overview
+from panel_state import overview
 from patient import Patient, painted_patient
 from user import click, dab, open_panel, settle
 

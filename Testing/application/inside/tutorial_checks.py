@@ -2,7 +2,7 @@
 
 import numpy as np
 import slicer
-from panel_checks import cells, expand
+from panel_state import cells, expand
 from user import centre_of_view, click, dice, drag, look_at, open_panel, screenshot, scroll_to, settle, voxels
 
 CLICK = (-7.5, 0), (-7.5, 0)  # a drag's ends, in mm to the right and front of the lesion's centre

@@ -15,6 +15,7 @@ from ...scene.lesions import withTissueClass
 from ...scene.mrml.nodes import singleton
 from ...scene.mrml.views import volumesOnShow
 from ...scene.options import MODULE_NAME
+from ...scene.storage import prepareSeeds
 from ..controls import fill
 from ..views import RoiPlacement, turnToSlices
 from . import Section
@@ -81,7 +82,7 @@ class PaintSection(Section):
     def takeBrush(self, label: int = LESION) -> None:
         case, editor = self.workspace.case, self.ui.editor
         self._endPlacement()
-        case.prepareSeeds()
+        prepareSeeds(case)
         node = self._attachEditor()
         editor.setSegmentationNode(case.seeds)
         editor.setSourceVolumeNode(case.volume)

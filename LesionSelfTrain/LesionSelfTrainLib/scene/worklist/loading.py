@@ -18,6 +18,7 @@ from ..i18n import _
 from ..maps import writeSubtraction
 from ..mrml.volumes import newVolume, prepared
 from ..options import Options
+from ..storage import writeAnnotations
 from .folder import Folder
 
 
@@ -57,9 +58,9 @@ class Patient:
             writeSubtraction(case, self.subtraction)
         if self.unfinished:
             Options.of(scene).changedSettings = self.unfinished["settings"]  # which its outline was found with
-            case.write(annotationsFromJson(self.unfinished["annotations"], case.images().key()))
+            writeAnnotations(case, annotationsFromJson(self.unfinished["annotations"], case.images().key()))
         else:
-            case.write(self.saved)
+            writeAnnotations(case, self.saved)
         return case
 
     def _titleOf(self, index: int) -> str:
